@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo test test-slow test-all lint
+
+demo: $(INSTALLED)
+	test -f demo/questions.json || $(BIN)/readreel dataset synth demo --clips 1 --seed 1
+	$(BIN)/readreel ask demo/videos/drive_000.mp4 "What is the speed limit?" --evidence demo/evidence
+
+test: $(INSTALLED)
+	$(BIN)/pytest -q -m "not slow"
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -q -m slow
+
+test-all: test test-slow
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+$(INSTALLED): pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

@@ -1,0 +1,3 @@
+from readreel.cli import main
+
+main()

@@ -1,0 +1,89 @@
+"""Upright rectangles, in pixels of the picture as a player shows it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Box(NamedTuple):
+    x1: float
+    y1: float
+    x2: float
+    y2: float
+
+    @classmethod
+    def around(cls, boxes: Iterable[Box]) -> Box:
+        x1, y1, x2, y2 = zip(*boxes, strict=True)
+        return cls(min(x1), min(y1), max(x2), max(y2))
+
+    @classmethod
+    def centred(cls, x: float, y: float, width: float, height: float) -> Box:
+        return cls(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+
+    @property
+    def width(self) -> float:
+        return self.x2 - self.x1
+
+    @property
+    def height(self) -> float:
+        return self.y2 - self.y1
+
+    @property
+    def area(self) -> float:
+        return max(0.0, self.width) * max(0.0, self.height)
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.x1 + self.x2) / 2, (self.y1 + self.y2) / 2
+
+    def clipped(self, bounds: Box) -> Box:
+        """The part inside `bounds`; its area is 0 if there is none."""
+        return Box(max(self.x1, bounds.x1), max(self.y1, bounds.y1), min(self.x2, bounds.x2), min(self.y2, bounds.y2))
+
+    def overlaps(self, other: Box) -> bool:
+        return self.x1 < other.x2 and other.x1 < self.x2 and self.y1 < other.y2 and other.y1 < self.y2
+
+    def contains(self, other: Box) -> bool:
+        return self.x1 <= other.x1 and self.y1 <= other.y1 and other.x2 <= self.x2 and other.y2 <= self.y2
+
+    def share_inside(self, other: Box) -> float:
+        """How much of this box lies in `other`, from 0 to 1."""
+        return self.clipped(other).area / self.area if self.overlaps(other) and self.area else 0.0
+
+    def iou(self, other: Box) -> float:
+        shared = self.clipped(other).area if self.overlaps(other) else 0.0
+        return shared / (self.area + other.area - shared) if shared else 0.0
+
+    def gaps(self, other: Box) -> tuple[float, float]:
+        """The free space between the two, across and down; negative where they overlap on that axis."""
+        shared = self.clipped(other)
+        return -shared.width, -shared.height
+
+    def padded(self, x: float, y: float) -> Box:
+        return Box(self.x1 - x, self.y1 - y, self.x2 + x, self.y2 + y)
+
+    def shifted(self, x: float, y: float) -> Box:
+        return Box(self.x1 + x, self.y1 + y, self.x2 + x, self.y2 + y)
+
+    def scaled(self, factor: float) -> Box:
+        return Box(*(edge * factor for edge in self))
+
+    def moved_inside(self, bounds: Box) -> Box:
+        """Slid into `bounds` at the same size, and cut only if it is the larger."""
+        x = max(bounds.x1 - self.x1, 0) + min(bounds.x2 - self.x2, 0)
+        y = max(bounds.y1 - self.y1, 0) + min(bounds.y2 - self.y2, 0)
+        return self.shifted(x, y).clipped(bounds)
+
+    def towards(self, other: Box, share: float) -> Box:
+        return Box(*(mine + (theirs - mine) * share for mine, theirs in zip(self, other, strict=True)))
+
+    def pixels(self) -> tuple[int, int, int, int]:
+        """The whole pixels that it touches."""
+        return math.floor(self.x1), math.floor(self.y1), math.ceil(self.x2), math.ceil(self.y2)
+
+    def slices(self) -> tuple[slice, slice]:
+        """The rows and columns that it touches in an array."""
+        x1, y1, x2, y2 = (max(0, edge) for edge in self.pixels())
+        return slice(y1, y2), slice(x1, x2)

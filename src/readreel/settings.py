@@ -1,0 +1,97 @@
+"""Every setting, declared once. The command's options, the environment and the config file all come from here."""
+
+import math
+import os
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import platformdirs
+
+from readreel.errors import UsageError
+
+Value = TypeVar("Value")
+
+
+def _setting(
+    default: Value, group: str, help: str, within: tuple[float, float] | None = None, one_of: tuple[str, ...] = ()
+) -> Value:
+    return field(default=default, metadata={"group": group, "help": help, "within": within, "one_of": one_of})
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = _setting("sfa", "Method", "tracked, sfa, plain or package.module:Class.")
+    fps: float = _setting(1.0, "Method", "Frames a second that plain and sfa look at.", (0.001, 120))
+    max_frames: int = _setting(64, "Method", "A longer video is sampled more thinly, with a warning.", (1, 4096))
+
+    alpha: float = _setting(0.6, "SFA", "A window's side, as a share of the frame's.", (0.5, 1))
+    tau: float = _setting(0.7, "SFA", "The relevance that a window must pass.", (0, 1))
+    windows: str = _setting("adaptive", "SFA", "Whether windows grow to hold lines whole.", None, ("adaptive", "fixed"))
+    relevance: str = _setting("yes-no", "SFA", "The form of the scoring prompt.", None, ("yes-no", "lettered"))
+    scorer: str = _setting("", "SFA", "Another model to score the windows.")
+    text_scorer: str = _setting("", "SFA", "A text-only model to score the windows by their words.")
+
+    model: str = _setting("", "Model", "A hub id, a folder, or a model on the server. Default: by hardware.")
+    device: str = _setting("auto", "Model", "Where a local model runs.", None, ("auto", "cpu", "cuda", "mps"))
+    precision: str = _setting(
+        "auto", "Model", "Any but auto runs through transformers.", None, ("auto", "float32", "bfloat16", "float16")
+    )
+    trust_remote_code: bool = _setting(False, "Model", "Run Python code that comes with the model.")
+
+    recogniser: str = _setting("", "Scan", "A PP-OCR recognition model (.onnx) for another script.")
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value, kind = getattr(self, setting.name), type(setting.default)
+            low, high = setting.metadata["within"] or (-math.inf, math.inf)
+            choices = setting.metadata["one_of"]
+            if not isinstance(value, (int, float) if kind is float else kind):
+                raise UsageError(f"{setting.name} is {value!r}: give {_KINDS[kind]}")
+            if setting.metadata["within"] and not low <= value <= high:
+                raise UsageError(f"{setting.name} is {value}: give a value from {low} to {high}")
+            if choices and value not in choices:
+                raise UsageError(f"{setting.name} is {value!r}: choose one of {', '.join(choices)}")
+        if self.scorer and self.text_scorer:
+            raise UsageError("scorer and text_scorer are both set: choose one")
+
+    @classmethod
+    def load(cls, **options: Any) -> "Settings":
+        """`options` over READREEL_* variables over the config file. An option that is None is left out."""
+        given = {name: os.fspath(v) if isinstance(v, Path) else v for name, v in options.items() if v is not None}
+        merged: dict[str, Any] = {}
+        for source, layer in ((config_path(), _from_file()), ("", _from_environment()), ("the options", given)):
+            if unknown := layer.keys() - {setting.name for setting in fields(cls)}:
+                raise UsageError(f"there is no setting {min(unknown)!r} (in {source}): see `readreel ask --help`")
+            merged |= layer
+        return cls(**merged)
+
+
+_KINDS = {float: "a number", int: "a whole number", bool: "true or false", str: "text"}
+_TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+
+
+def config_path() -> Path:
+    return Path(os.environ.get("READREEL_CONFIG") or platformdirs.user_config_path("readreel") / "config.toml")
+
+
+def _from_file() -> dict[str, Any]:
+    path = config_path()
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read the settings in {path} ({error}): correct or remove the file") from error
+    return {name.replace("-", "_"): value for name, value in table.items()}
+
+
+def _from_environment() -> dict[str, Any]:
+    found = {}
+    for setting in fields(Settings):
+        variable, kind = f"READREEL_{setting.name.upper()}", type(setting.default)
+        if text := os.environ.get(variable):
+            try:
+                found[setting.name] = _TRUTHS[text.lower()] if kind is bool else kind(text)  # type: ignore[call-arg]
+            except (KeyError, ValueError):
+                raise UsageError(f"{variable} is {text!r}: give {_KINDS[kind]}") from None
+    return found

@@ -1,0 +1,5 @@
+"""A file as upright, correctly timed frames."""
+
+from readreel.video.video import Video
+
+__all__ = ["Video"]
