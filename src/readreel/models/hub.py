@@ -1,0 +1,59 @@
+"""A model's name to a folder on disk."""
+
+import logging
+from pathlib import Path
+
+import psutil
+from huggingface_hub import snapshot_download
+from huggingface_hub.errors import EntryNotFoundError, HFValidationError
+
+from readreel.errors import ModelUnavailableError, first_line
+
+log = logging.getLogger(__name__)
+
+_WANTED = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model", "*.py"]
+_UNWANTED = ["onnx/*", "openvino/*", "original/*"]
+
+
+def fetch(name: str, memory: int | None = None) -> Path:
+    """A downloaded model is used without touching the network. `memory` is what it must fit in, if not RAM."""
+    if Path(name).expanduser().is_dir():
+        folder = Path(name).expanduser()
+    else:
+        try:
+            folder = Path(
+                snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, local_files_only=True)
+            )
+        except HFValidationError as error:
+            raise ModelUnavailableError(f"{name} is neither a folder nor a hub id such as owner/model") from error
+        except EntryNotFoundError:
+            folder = _download(name, memory)
+        if not any(folder.glob("*.safetensors")):  # another program fetched only its config
+            folder = _download(name, memory)
+    if not (folder / "config.json").is_file():
+        raise ModelUnavailableError(f"{name} has no config.json: name a transformers model")
+    _check_fits(name, sum(path.stat().st_size for path in folder.glob("*.safetensors")), memory)
+    return folder
+
+
+def _download(name: str, memory: int | None) -> Path:
+    try:
+        files = snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, dry_run=True)
+        size = sum(file.file_size or 0 for file in files)
+        _check_fits(name, size, memory)
+        log.info("Downloading %s (%.1f GB, once)", name, size / 1e9)
+        return Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED))
+    except ModelUnavailableError:
+        raise
+    except Exception as error:  # the hub client lets its HTTP library's errors through
+        cause = first_line(error.__cause__ or error)
+        remedy = "check the name, the connection and free disk space, or give a folder"
+        raise ModelUnavailableError(f"cannot download {name} ({cause}): {remedy}") from error
+
+
+def _check_fits(name: str, size: int, memory: int | None) -> None:
+    memory = memory or psutil.virtual_memory().total
+    if size > memory:
+        raise ModelUnavailableError(
+            f"{name} needs {size / 1e9:.1f} GB of memory and there is {memory / 1e9:.1f} GB: choose a smaller model"
+        )

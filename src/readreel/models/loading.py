@@ -1,0 +1,91 @@
+"""Which model to run, and on which engine."""
+
+import json
+import logging
+import platform
+import shutil
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from readreel.errors import ModelUnavailableError, ReadreelError, first_line
+from readreel.models.protocol import Encoded, Picture, Prompt, Reply, VisionLanguageModel
+from readreel.settings import Settings
+
+log = logging.getLogger(__name__)
+
+SMALL_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+GPU_MODEL = "Qwen/Qwen3-VL-4B-Instruct"
+GPU_MODEL_MEMORY = 11_500_000_000  # what a 12 GB card reports, less its own reserve
+
+
+class Lazy:
+    """A model that loads when first asked for something."""
+
+    def __init__(self, name: str, load: Callable[[], VisionLanguageModel]) -> None:
+        self.name, self._load = name, load
+
+    @cached_property
+    def _model(self) -> VisionLanguageModel:
+        try:
+            return self._load()
+        except ReadreelError:
+            raise
+        except MemoryError as error:
+            raise ModelUnavailableError(f"{self.name} does not fit in memory: choose a smaller model") from error
+        except Exception as error:  # a checkpoint can be wrong in more ways than its loaders name
+            raise ModelUnavailableError(
+                f"cannot load {self.name} ({first_line(error)}): choose another model"
+            ) from error
+
+    def encode(self, pictures: Sequence[Picture]) -> list[Encoded]:
+        return self._model.encode(pictures)
+
+    def generate(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        return self._model.generate(prompts)
+
+    def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float]]:
+        return self._model.choose(prompts, options)
+
+
+def named_model(name: str, settings: Settings, text_only: bool = False) -> Lazy:
+    """The model of that name, or for an empty name the default for this hardware."""
+    if not name:
+        name = GPU_MODEL if (_gpu_memory(settings) or 0) >= GPU_MODEL_MEMORY else SMALL_MODEL
+    return Lazy(name, lambda: _load(name, settings, text_only))
+
+
+def _load(name: str, settings: Settings, text_only: bool) -> VisionLanguageModel:
+    from readreel.models.hub import fetch
+
+    gpu_memory = _gpu_memory(settings)
+    folder = fetch(name, gpu_memory)
+    log.info("Using %s", name)
+    on_x86 = platform.machine().lower() in ("x86_64", "amd64") and settings.device in ("auto", "cpu") and not gpu_memory
+    if on_x86 and settings.precision == "auto" and not text_only and _has_fast_path(folder):
+        from readreel.models.smolvlm.model import SmolVLM
+
+        return SmolVLM(folder)
+    from readreel.models.local.model import LocalModel
+
+    return LocalModel.load(folder, settings.device, settings.precision, text_only, settings.trust_remote_code)
+
+
+def _has_fast_path(folder: Path) -> bool:
+    config = json.loads((folder / "config.json").read_bytes())
+    sizes = {"head_dim", "hidden_size", "num_attention_heads", "num_key_value_heads", "num_hidden_layers", "rope_theta"}
+    return (
+        config.get("model_type") == "smolvlm"
+        and config.get("torch_dtype") == "float32"
+        and sizes <= config["text_config"].keys()
+        and (folder / "model.safetensors").is_file()
+    )
+
+
+def _gpu_memory(settings: Settings) -> int | None:
+    # Importing torch takes seconds, so first see whether there is a driver at all.
+    if settings.device not in ("auto", "cuda") or not (shutil.which("nvidia-smi") or shutil.which("rocm-smi")):
+        return None
+    import torch
+
+    return int(torch.cuda.mem_get_info()[1]) if torch.cuda.is_available() else None

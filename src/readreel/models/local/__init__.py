@@ -1,0 +1,1 @@
+"""Any transformers model, on CUDA, MPS or the CPU."""

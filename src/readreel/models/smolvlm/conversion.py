@@ -1,0 +1,45 @@
+"""A checkpoint converted once into the cache, and compiled from there."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino as ov
+from filelock import FileLock
+
+from readreel import cache, progress
+from readreel.errors import first_line
+from readreel.models.smolvlm.graphs import Config, Weights, language_graph, vision_graph
+
+GRAPH_VERSION = 1
+
+
+def converted(checkpoint: Path, config: Config) -> Path:
+    """The folder that holds `vision.xml`, `language.xml` and `embeddings.npy` for this checkpoint."""
+    status = checkpoint.stat()
+    identity = f"{checkpoint.resolve()} {status.st_size} {status.st_mtime_ns} {GRAPH_VERSION} {ov.__version__}"
+    folder = cache.folder("models") / f"smolvlm-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+    if not folder.exists():
+        try:
+            with FileLock(folder.with_suffix(".lock")):
+                if not folder.exists():
+                    _convert(Weights(checkpoint), config, folder)
+        except (OSError, RuntimeError) as error:
+            raise cache.unwritable(folder, first_line(error)) from error
+    return folder
+
+
+def _convert(weights: Weights, config: Config, folder: Path) -> None:
+    with progress.task("Preparing the model for this processor (once)"), cache.replacing(folder) as draft:
+        draft.mkdir()
+        np.save(draft / "embeddings.npy", weights["model.text_model.embed_tokens.weight"].astype(np.float16))
+        for name, build in (("vision", vision_graph), ("language", language_graph)):
+            ov.save_model(build(weights, config), draft / f"{name}.xml", compress_to_fp16=False)
+
+
+def compiled(graph: Path) -> Any:
+    """A request to run. OpenVINO picks bf16 on processors that have it, and 8-bit products on the others."""
+    # Groups of 64 keep one outlying activation from flattening its whole row, at nearly the speed of no groups.
+    options = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "64", "ENABLE_CPU_PINNING": "NO"}
+    return ov.Core().compile_model(graph, "CPU", options).create_infer_request()

@@ -1,0 +1,58 @@
+"""Running the language graph over a batch of sequences that each continue a cached prefix."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from readreel.models.smolvlm.graphs import Config
+
+Floats: TypeAlias = NDArray[np.float32]
+HIDDEN = -1e9
+
+
+class Decoder:
+    """A `past` is one sequence's keys and values: [2 × layers, groups, tokens, head]."""
+
+    def __init__(self, request: Any, config: Config) -> None:
+        text = config["text_config"]
+        self._request = request
+        head = text["head_dim"]
+        self._frequencies = np.tile(float(text["rope_theta"]) ** -(np.arange(0, head, 2) / head), 2)
+        self.nothing: Floats = np.zeros((2 * text["num_hidden_layers"], text["num_key_value_heads"], 0, head), "f4")
+        self._buffer: Floats = np.zeros(0, "f4")
+
+    def start(self, pasts: Sequence[Floats], room: int) -> None:
+        """Begins a batch whose sequences may each grow to `room` tokens before their last step."""
+        layers, groups, _, head = self.nothing.shape
+        shape = layers, len(pasts), groups, -(-max(room, 1) // 16) * 16, head  # few shapes, so few kernels to compile
+        if self._buffer.size < np.prod(shape):
+            self._buffer = np.zeros(np.prod(shape), "f4")  # kept, since fresh pages cost more than the copy
+        self._past = self._buffer[: np.prod(shape)].reshape(shape)
+        self._lengths = np.array([past.shape[2] for past in pasts])
+        for row, past in enumerate(pasts):
+            self._past[:, row, :, : past.shape[2]] = past
+
+    def step(self, embeddings: Sequence[Floats]) -> tuple[Floats, list[Floats]]:
+        """Each sequence's next-token log-probabilities after these embeddings, and the keys and values they add."""
+        counts = np.array([len(tokens) for tokens in embeddings])
+        rows, new, room = len(counts), int(counts.max()), self._past.shape[3]
+        padded = np.zeros((rows, new, embeddings[0].shape[1]), "f4")
+        for row, tokens in enumerate(embeddings):
+            padded[row, : len(tokens)] = tokens
+        angles = (self._lengths[:, None] + np.arange(new))[:, None, :, None] * self._frequencies
+        mask = np.empty((rows, 1, 1, new, room + new), "f4")
+        mask[..., :room] = np.where(np.arange(room) < self._lengths[:, None], 0, HIDDEN)[:, None, None, None]
+        mask[..., room:] = np.triu(np.full((new, new), HIDDEN), 1)
+        last = (counts[:, None] - 1).astype(np.int32)
+        inputs = [padded, np.cos(angles).astype("f4"), np.sin(angles).astype("f4"), mask, last, *self._past]
+        outputs = self._request.infer(inputs, share_inputs=True, share_outputs=True)
+        logits = outputs[0][:, 0] - outputs[0][:, 0].max(-1, keepdims=True)
+        added = [outputs[1][:, row, :, :count].copy() for row, count in enumerate(counts)]
+        return logits - np.log(np.exp(logits).sum(-1, keepdims=True)), added
+
+    def extend(self, added: Sequence[Floats]) -> None:
+        for row, tokens in enumerate(added):
+            self._past[:, row, :, self._lengths[row] : self._lengths[row] + tokens.shape[2]] = tokens
+            self._lengths[row] += tokens.shape[2]

@@ -1,0 +1,179 @@
+"""SmolVLM behind the model protocol."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from operator import eq
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from tokenizers import Tokenizer
+
+from readreel import cache, progress
+from readreel.errors import ContextOverflowError
+from readreel.models.memory import Prepared, Recent
+from readreel.models.options import option_tokens, shares
+from readreel.models.protocol import Picture, Prompt, Reply
+from readreel.models.smolvlm.conversion import compiled, converted
+from readreel.models.smolvlm.decoder import Decoder, Floats
+
+BATCH_TOKENS = 2400  # cached and new together; each holds 82 kB of keys and values
+STEP_TOKENS = 512  # attention scores grow with the square of a step
+PREFIX_BYTES = 500_000_000
+FEATURE_BYTES = 100_000_000
+
+
+@dataclass
+class _Sequence:
+    """A prompt part of the way through the decoder."""
+
+    pictures: tuple[str, ...]
+    tokens: list[int]
+    past: Floats
+    rest: Floats
+    max_tokens: int
+
+
+class SmolVLM:
+    def __init__(self, folder: Path) -> None:
+        self._config = json.loads((folder / "config.json").read_bytes())
+        self._graphs = converted(folder / "model.safetensors", self._config)
+        self._embeddings = np.load(self._graphs / "embeddings.npy", mmap_mode="r")
+        self._decoder = Decoder(compiled(self._graphs / "language.xml"), self._config)
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.encode_special_tokens = True  # "<image>" on a slide stays text
+        start, fence, whole, self._image, self._stop = map(
+            self._tokenizer.token_to_id,
+            ("<|im_start|>", "<fake_token_around_image>", "<global-img>", "<image>", "<end_of_utterance>"),
+        )
+        vision = self._config["vision_config"]
+        self._side = vision["image_size"]
+        cells = self._side // vision["patch_size"] // self._config["scale_factor"]
+        self._opening = [start, *self._tokenize("User:")]
+        self._picture_tokens = [fence, whole, *[self._image] * cells**2, fence]
+        self._closing = [self._stop, *self._tokenize("\nAssistant:")]
+        self._features: Recent[Floats] = Recent(FEATURE_BYTES)
+        self._prefixes: Recent[tuple[list[int], Floats]] = Recent(PREFIX_BYTES)
+        cache.trim("encodings", ".npy")
+
+    def encode(self, pictures: Sequence[Picture]) -> list[Prepared]:
+        size = self._side, self._side
+        return [Prepared.of(picture.convert("RGB").resize(size, Image.Resampling.LANCZOS)) for picture in pictures]
+
+    def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float]]:
+        groups = option_tokens(options, self._tokenize)
+        return [
+            shares(options, [float(np.exp(row[tokens].astype(float)).sum()) for tokens in groups])
+            for batch in self._batches(prompts)
+            for row in self._read(batch)
+        ]
+
+    def generate(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        return [reply for batch in self._batches(prompts) for reply in self._continue(batch)]
+
+    def _continue(self, batch: list[_Sequence]) -> list[Reply]:
+        replies: list[list[int]] = [[] for _ in batch]
+        totals = [0.0] * len(batch)
+        following, active = self._read(batch), list(range(len(batch)))
+        rows = list(active)
+        steps = max(sequence.max_tokens for sequence in batch)
+        self._decoder.start([s.past for s in batch], max(len(s.tokens) for s in batch) + steps)
+        while True:
+            best = following.argmax(-1)
+            for row in list(active):
+                totals[row] += float(following[row, best[row]])
+                if best[row] != self._stop:
+                    replies[row].append(int(best[row]))
+                if best[row] == self._stop or len(replies[row]) >= batch[row].max_tokens:
+                    active.remove(row)
+            if not active:
+                return [Reply(self._tokenizer.decode(replies[row]).strip(), totals[row]) for row in rows]
+            following, added = self._decoder.step([self._embed([token]) for token in best])
+            self._decoder.extend(added)
+
+    def _read(self, batch: list[_Sequence]) -> Floats:
+        """Takes each sequence to the end of its prompt, and returns the next token's log-probabilities."""
+        for sequence in batch:
+            while len(sequence.rest) > STEP_TOKENS:
+                self._advance([sequence])
+        following = np.empty((len(batch), len(self._embeddings)), "f4")
+        for group in _of_like_length(batch):
+            following[group] = self._advance([batch[row] for row in group])
+        for sequence in batch:
+            self._prefixes.put(sequence.pictures, (sequence.tokens, sequence.past), sequence.past.nbytes)
+        return following
+
+    def _advance(self, batch: list[_Sequence]) -> Floats:
+        self._decoder.start([s.past for s in batch], max(s.past.shape[2] for s in batch))
+        following, added = self._decoder.step([sequence.rest[:STEP_TOKENS] for sequence in batch])
+        for sequence, more in zip(batch, added, strict=True):
+            sequence.past, sequence.rest = np.concatenate([sequence.past, more], 2), sequence.rest[STEP_TOKENS:]
+        return following
+
+    def _batches(self, prompts: Sequence[Prompt]) -> Iterator[list[_Sequence]]:
+        batch: list[_Sequence] = []
+        for prompt in progress.counted(prompts, "Looking", len(prompts)):
+            sequence = self._sequence(prompt)
+            if batch and (len(batch) + 1) * max(len(s.tokens) for s in [*batch, sequence]) > BATCH_TOKENS:
+                yield batch
+                batch = []
+            batch.append(sequence)
+        if batch:
+            yield batch
+
+    def _sequence(self, prompt: Prompt) -> _Sequence:
+        text = self._tokenize(prompt.text if prompt.pictures else f" {prompt.text}")
+        tokens = self._opening + self._picture_tokens * len(prompt.pictures) + text + self._closing
+        context = self._config["text_config"]["max_position_embeddings"]
+        if len(tokens) + prompt.max_tokens > context:
+            raise ContextOverflowError(f"the prompt has {len(tokens)} tokens and the model takes {context}: shorten it")
+        pictures = tuple(picture.key for picture in prompt.pictures)
+        known, past = self._prefixes.get(pictures) or ([], self._decoder.nothing)
+        shared = sum(takewhile(bool, map(eq, known, tokens[:-1])))
+        rest = self._embed(tokens[shared:])
+        if prompt.pictures and not shared:
+            seen = progress.counted(prompt.pictures, "Encoding pictures", len(pictures))
+            rest[np.equal(tokens, self._image)] = np.concatenate([self._see(picture) for picture in seen])
+        return _Sequence(pictures, tokens, past[:, :, :shared], rest, prompt.max_tokens)
+
+    def _see(self, prepared: Prepared) -> Floats:
+        features = self._features.get(prepared.key)
+        if features is None:
+            stored = cache.folder("encodings") / f"{self._graphs.name}-{prepared.key}.npy"
+            try:
+                halves = np.load(stored)
+                stored.touch()
+            except (OSError, ValueError, EOFError):
+                halves = self._vision.infer([np.asarray(prepared.picture)])[0][0].astype(np.float16)
+                with suppress(OSError), cache.replacing(stored) as draft:  # a full cache only costs time
+                    np.save(draft, halves)
+            features = halves.astype(np.float32)
+            self._features.put(prepared.key, features, features.nbytes)
+        return features
+
+    @cached_property
+    def _vision(self) -> Any:
+        return compiled(self._graphs / "vision.xml")
+
+    def _embed(self, tokens: Sequence[int]) -> Floats:
+        return np.asarray(self._embeddings[tokens], np.float32)
+
+    def _tokenize(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+
+def _of_like_length(batch: list[_Sequence]) -> list[list[int]]:
+    """Rows grouped so that padding each group to its longest wastes little."""
+    groups: list[list[int]] = []
+    for row in sorted(range(len(batch)), key=lambda row: -len(batch[row].rest)):
+        longest = len(batch[groups[-1][0]].rest) if groups else 0
+        if groups and longest - len(batch[row].rest) <= 16 and longest * (len(groups[-1]) + 1) <= STEP_TOKENS:
+            groups[-1].append(row)
+        else:
+            groups.append([row])
+    return groups
