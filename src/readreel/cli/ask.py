@@ -1,0 +1,55 @@
+"""`readreel ask`."""
+
+from pathlib import Path
+from textwrap import shorten
+from typing import Annotated, Any
+
+import typer
+
+from readreel.cli.options import End, Json, Start, with_settings
+from readreel.cli.terminal import complain, say, say_json, warn
+from readreel.records import Answer
+from readreel.timecodes import format_time
+from readreel.words import printable
+
+
+@with_settings()
+def ask(
+    video: Annotated[Path, typer.Argument(help="A video or a photo.", readable=False)],
+    questions: Annotated[list[str], typer.Argument(help="One or more questions, each in quotes.")],
+    start: Start = None,
+    end: End = None,
+    as_json: Json = False,
+    evidence: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save the marked frames and the crops that the model saw.")
+    ] = None,
+    **settings: Any,
+) -> None:
+    """Answer questions about a video."""
+    from readreel.evidence import save_evidence
+    from readreel.reader import Reader, checked_question
+
+    reader = Reader(**settings)
+    questions = [checked_question(question) for question in questions]
+    if evidence:
+        evidence.mkdir(parents=True, exist_ok=True)  # fail before the long work, not after it
+    warned: set[str] = set()
+    for question in questions:
+        answer = reader.ask(video, question, start, end)
+        warn(warning for warning in answer.warnings if warning not in warned or answer.fell_back)
+        warned.update(answer.warnings)
+        if as_json:
+            say_json(answer.to_json())
+        else:
+            say(f"{printable(question)}\n  {_line(answer)}" if len(questions) > 1 else _line(answer))
+        if evidence:
+            complain("evidence", str(save_evidence(reader.clip(video, start, end).video, answer.evidence, evidence)))
+
+
+def _line(answer: Answer) -> str:
+    parts = [f"not found (best guess: {answer.best_guess})" if answer.declined else answer.best_guess]
+    if answer.confidence is not None:
+        parts.append(f"({answer.confidence:.2f})")
+    for best in answer.evidence[:1]:
+        parts += [format_time(best.time), f'"{shorten(best.text, 80)}"' if best.text else ""]
+    return printable("   ".join(parts).rstrip())

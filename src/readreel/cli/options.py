@@ -1,0 +1,44 @@
+"""Options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import Field, fields
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from readreel.settings import Settings
+
+Start = Annotated[str | None, typer.Option(metavar="T", help="Look from this time on: seconds or m:ss.")]
+End = Annotated[str | None, typer.Option(metavar="T", help="Look up to this time.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Questions = Annotated[Path, typer.Argument(help="A benchmark's question file, or your own CSV or JSON Lines.")]
+Command = Callable[..., None]
+
+
+def with_settings(*groups: str) -> Callable[[Command], Command]:
+    """Gives a command an option for each setting of these groups (or of all), passed on as `**settings`."""
+
+    def decorate(command: Command) -> Command:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+        added = [_option(setting) for setting in fields(Settings) if not groups or setting.metadata["group"] in groups]
+        wrapper: Any = functools.wraps(command)(lambda **arguments: command(**arguments))
+        wrapper.__signature__ = inspect.Signature([*own, *added])
+        wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *added]}
+        return wrapper  # type: ignore[no-any-return]
+
+    return decorate
+
+
+def _option(setting: "Field[Any]") -> inspect.Parameter:
+    shown = f" [default: {setting.default}]" if setting.default else ""
+    option = typer.Option(
+        f"--{setting.name.replace('_', '-')}",
+        help=setting.metadata["help"] + shown,
+        metavar="|".join(setting.metadata["one_of"]) or None,
+    )
+    # None means "not given", which lets the environment and the config file speak.
+    annotation = Annotated[type(setting.default) | None, option]  # type: ignore[valid-type]
+    return inspect.Parameter(setting.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

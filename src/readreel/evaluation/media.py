@@ -1,0 +1,35 @@
+"""Matching a question set's video names to files."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from readreel.errors import DataError
+from readreel.evaluation.questions import Question
+from readreel.video.folders import videos_in
+
+
+def locate_videos(questions: Sequence[Question], folder: Path) -> dict[str, Path]:
+    """Each name is a path under `folder`, or the name of one file anywhere under it, with or without its suffix."""
+    if not folder.is_dir():
+        raise DataError(f"{folder} is not a folder: give --videos the folder that holds the videos")
+    paths = {name: folder / name.replace("\\", "/") for name in dict.fromkeys(q.video for q in questions)}
+    unplaced = [name for name, path in paths.items() if not path.is_file()]
+    by_name = defaultdict(list)
+    for path in videos_in([folder]) if unplaced else []:
+        for name in (path.name, path.stem):
+            by_name[unicodedata.normalize("NFC", name)].append(path)
+    missing = []
+    for name in unplaced:
+        match by_name[unicodedata.normalize("NFC", name)]:
+            case []:
+                missing.append(name)
+            case [path]:
+                paths[name] = path
+            case [one, other, *_]:
+                raise DataError(f"the video {name} could be {one} or {other}: give its path, or a narrower --videos")
+    if missing:
+        listed = ", ".join(missing[:5]) + (", ..." if len(missing) > 5 else "")
+        raise DataError(f"{len(missing)} of {len(paths)} videos are not in {folder} ({listed}): check --videos")
+    return paths

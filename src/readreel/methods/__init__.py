@@ -1,0 +1,5 @@
+"""Ways of answering a question about a clip with a model."""
+
+from readreel.methods.protocol import Clip, Method
+
+__all__ = ["Clip", "Method"]

@@ -1,0 +1,1 @@
+"""Drawn driving clips, with questions and true tracks."""

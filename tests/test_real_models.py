@@ -1,0 +1,44 @@
+"""The real spotter and the real small models."""
+
+import platform
+
+import pytest
+from media import Caption, draw
+
+from readreel import Prompt, Reader
+
+ONE_WORD = "What word is written?\nAnswer the question using a single word or phrase."
+
+
+def test_sfa_reads_the_speed_limit(drive, real_model):
+    answer = Reader("sfa", real_model).ask(drive, "What is the speed limit?", start=6, end=7.2)
+    assert answer.text.split()[0] == "55"
+    assert not answer.fell_back
+    assert "55" in answer.evidence[0].text
+
+
+def test_plain_reads_a_photo(tmp_path, real_model):
+    draw([Caption("HARBOUR", size=60)]).save(tmp_path / "sign.png")
+    assert Reader("plain", real_model).ask(tmp_path / "sign.png", "What word is written?").text.upper() == "HARBOUR"
+
+
+def test_a_language_model_can_be_the_scorer(tmp_path, real_model):
+    draw([Caption("HARBOUR")]).save(tmp_path / "sign.png")
+    reader = Reader("sfa", real_model, text_scorer="HuggingFaceTB/SmolLM2-135M-Instruct", tau=0)
+    answer = reader.ask(tmp_path / "sign.png", "What word is written?")
+    assert (answer.text.upper(), answer.fell_back) == ("HARBOUR", False)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the fast path is for x86")
+def test_the_fast_path_agrees_with_transformers(real_model):
+    pictures = [draw([Caption(word, size=60)]) for word in ("HARBOUR", "MUSEUM")]
+    results = []
+    for model in (real_model, Reader(device="cpu", precision="float32").model):
+        one, other = model.encode(pictures)
+        asked = [Prompt("Does it say harbour? Answer yes or no.", seen) for seen in ([one], [other], [one, other], [])]
+        replies = model.generate([Prompt(ONE_WORD, [one]), Prompt(ONE_WORD, [other])])
+        results.append(([row[0] for row in model.choose(asked, ["yes", "no"])], [reply.text for reply in replies]))
+    (fast_scores, fast_texts), (scores, texts) = results
+    assert fast_scores == pytest.approx(scores, abs=0.08)
+    assert fast_texts == texts
