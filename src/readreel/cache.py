@@ -21,7 +21,10 @@ def root() -> Path:
 
 
 def folder(shelf: Shelf) -> Path:
-    path = root() / shelf
+    return made(root() / shelf)
+
+
+def made(path: Path) -> Path:
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:

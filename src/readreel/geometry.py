@@ -87,3 +87,10 @@ class Box(NamedTuple):
         """The rows and columns that it touches in an array."""
         x1, y1, x2, y2 = (max(0, edge) for edge in self.pixels())
         return slice(y1, y2), slice(x1, x2)
+
+
+def stays_put(one: Box, other: Box) -> bool:
+    """Whether two boxes of text share a row and an anchor: their left edges, centres or right edges."""
+    slack = 0.3 * max(one.height, other.height)
+    drift = min(abs(one.x1 - other.x1), abs(one.centre[0] - other.centre[0]), abs(one.x2 - other.x2))
+    return drift <= slack and abs(one.centre[1] - other.centre[1]) <= 0.6 * slack

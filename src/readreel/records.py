@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from readreel.geometry import Box
+from readreel.geometry import Box, stays_put
 
 if TYPE_CHECKING:
     import numpy as np
@@ -44,6 +45,102 @@ class Frame:
         from PIL import Image
 
         return Image.fromarray(self.pixels[box.slices()] if box else self.pixels)
+
+
+class Sighting(NamedTuple):
+    time: float
+    box: Box
+
+
+class Change(NamedTuple):
+    """What a clock or a counter said from `time` on."""
+
+    time: float
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """One line of text, from when it appears until it goes. `time` and `box` are its clearest sighting."""
+
+    id: int
+    text: str
+    confidence: float
+    start: float
+    end: float
+    time: float
+    box: Box
+    path: tuple[Sighting, ...] = field(repr=False)
+    overlay: bool = False
+    changes: tuple[Change, ...] = ()
+    rivals: tuple[str, ...] = ()  # other readings, which lost the vote
+
+    @property
+    def sightings(self) -> int:
+        return len(self.path)
+
+    @property
+    def stays_put(self) -> bool:
+        """Whether it keeps one place in the picture. A line may grow sideways as it is typed."""
+        return all(stays_put(self.box, sighting.box) for sighting in (self.path[0], self.path[-1]))
+
+    def box_at(self, time: float) -> Box:
+        later = bisect_left(self.path, time, key=lambda sighting: sighting.time)
+        if later in (0, len(self.path)):
+            return self.path[-bool(later)].box
+        before, after = self.path[later - 1], self.path[later]
+        return before.box.towards(after.box, (time - before.time) / (after.time - before.time))
+
+    def text_at(self, time: float) -> str:
+        return next((change.text for change in reversed(self.changes) if change.time <= time), self.text)
+
+    def to_json(self) -> dict[str, Any]:
+        changes = [{"time": round(time, 3), "text": text} for time, text in self.changes]
+        return {
+            "id": self.id,
+            "text": self.text,
+            "confidence": round(self.confidence, 3),
+            **{name: round(getattr(self, name), 3) for name in ("start", "end", "time")},
+            "box": list(self.box.pixels()),
+            "overlay": self.overlay,
+            "sightings": self.sightings,
+        } | ({"changes": changes} if changes else {})
+
+
+@dataclass(frozen=True, slots=True)
+class Sign(Track):
+    """Lines that belong together. `tracks` are their ids in reading order, and `text` has a line for each row."""
+
+    tracks: tuple[int, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return Track.to_json(self) | {"tracks": list(self.tracks)}
+
+
+@dataclass(frozen=True)
+class Scan:
+    """All the text in a video. `unclear` are lines that were seen but not read with confidence."""
+
+    video: str
+    width: int
+    height: int
+    duration: float
+    frame_rate: float
+    tracks: tuple[Track, ...] = ()
+    signs: tuple[Sign, ...] = ()
+    unclear: tuple[Track, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "video": self.video,
+            "width": self.width,
+            "height": self.height,
+            "duration": round(self.duration, 3),
+            "warnings": list(self.warnings),
+            "tracks": [track.to_json() for track in self.tracks],
+            "signs": [sign.to_json() for sign in self.signs],
+        }
 
 
 @dataclass(frozen=True)

@@ -49,16 +49,26 @@ class PPOCR:
         return [np.clip(quad * to_pixels, 0, (width, height)).astype(np.float32) for quad in _lines_in(ink)]
 
     def read(self, pixels: Pixels, lines: Sequence[Quad]) -> list[Reading]:
-        network, alphabet = self._recogniser
-        readings = []
-        for line in lines:
-            outputs = network(_straightened(pixels, line)[None])
-            readings.append(_collapse(outputs[1].ravel(), outputs[0].ravel(), alphabet))
-        return readings
+        if not lines:
+            return []
+        queue, alphabet = self._recogniser
+        readings: dict[int, Reading] = {}
+
+        def keep(request: Any, index: int) -> None:
+            probabilities, symbols = (tensor.data.ravel() for tensor in request.output_tensors)
+            readings[index] = _collapse(symbols, probabilities, alphabet)
+
+        queue.set_callback(keep)
+        try:
+            for index, line in enumerate(lines):
+                queue.start_async(_straightened(pixels, line)[None], index)
+        finally:
+            queue.wait_all()
+        return [readings[index] for index in range(len(lines))]
 
     @cached_property
     def _detector(self) -> Any:
-        return _compile(_read(self._detector_path))
+        return _compile(_read(self._detector_path), "LATENCY")
 
     @cached_property
     def _recogniser(self) -> tuple[Any, list[str]]:
@@ -70,7 +80,8 @@ class PPOCR:
             raise ModelUnavailableError(f"{self._recogniser_path} lists no characters: use one converted by RapidOCR")
         alphabet = ["", *model.get_rt_info(["framework", "character"]).astype(str).splitlines(), " "]
         best = op.topk(model.get_results()[0].input_value(0), 1, -1, "max", "none")
-        return _compile(ov.Model(best.outputs(), model.get_parameters())), alphabet
+        # A line is too small to share between cores, so each core takes its own.
+        return ov.AsyncInferQueue(_compile(ov.Model(best.outputs(), model.get_parameters()), "THROUGHPUT")), alphabet
 
 
 def _read(path: Path) -> Any:
@@ -82,7 +93,7 @@ def _read(path: Path) -> Any:
         raise ModelUnavailableError(f"cannot load {path} ({first_line(error)}): name an .onnx file") from error
 
 
-def _compile(model: Any) -> Any:
+def _compile(model: Any, goal: str) -> Any:
     """With the conversion from RGB bytes inside the graph."""
     import openvino as ov
     from openvino.preprocess import PrePostProcessor
@@ -92,7 +103,7 @@ def _compile(model: Any) -> Any:
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().model().set_layout(ov.Layout("NCHW"))
     steps.input().preprocess().convert_element_type(ov.Type.f32).reverse_channels().mean(127.5).scale(127.5)
-    return ov.Core().compile_model(steps.build(), "CPU", {"ENABLE_CPU_PINNING": "NO"})
+    return ov.Core().compile_model(steps.build(), "CPU", {"PERFORMANCE_HINT": goal, "ENABLE_CPU_PINNING": "NO"})
 
 
 def _lines_in(ink: Any) -> list[Quad]:

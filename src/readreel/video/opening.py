@@ -23,7 +23,7 @@ _SOUND_FORMATS = "mp3,wav,flac,aac"  # opened only to say that they have no pict
 
 def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
     """The container and its main picture stream. The caller closes the container."""
-    head = _head(path)
+    head = check_readable(path)
     try:
         container = av.open(
             f"file:{path.absolute()}",
@@ -52,7 +52,8 @@ def picture_streams(container: InputContainer) -> list[VideoStream]:
     return [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
 
 
-def _head(path: Path) -> bytes:
+def check_readable(path: Path) -> bytes:
+    """Returns the file's first bytes."""
     if path.exists() and not path.is_file():
         raise VideoError(f"{path} is not a file: name a video or a photo")
     try:

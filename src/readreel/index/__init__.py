@@ -1,0 +1,1 @@
+"""Scans stored, searched and exported."""

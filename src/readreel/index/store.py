@@ -1,0 +1,76 @@
+"""One video's scan on disk: an SQLite file of named, checksummed entries."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from readreel import cache
+from readreel.geometry import Box
+from readreel.records import Change, Scan, Sighting, Sign, Track
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def get(self, name: str) -> str | None:
+        """None if it is missing or damaged, so that it is worked out again."""
+        try:
+            with closing(sqlite3.connect(f"{self.path.absolute().as_uri()}?mode=rw", timeout=30, uri=True)) as database:
+                row = database.execute("SELECT data FROM entries WHERE name = ?", [name]).fetchone()
+            return zlib.decompress(row[0]).decode() if row else None
+        except (sqlite3.Error, zlib.error, TypeError, UnicodeDecodeError):
+            return None
+
+    def put(self, entries: Mapping[str, str], alone: bool = False) -> None:
+        """In one transaction. With `alone`, they replace everything else. The caller holds the scan's lock."""
+        rows = [(name, zlib.compress(text.encode(errors="replace"), 1)) for name, text in entries.items()]
+        try:
+            try:
+                self._write(rows, alone)
+            except sqlite3.DatabaseError as error:
+                if error.sqlite_errorcode & 0xFF not in (
+                    sqlite3.SQLITE_CORRUPT,
+                    sqlite3.SQLITE_NOTADB,
+                    sqlite3.SQLITE_ERROR,
+                ):
+                    raise
+                self.path.unlink()
+                self._write(rows, alone)
+        except (sqlite3.Error, OSError) as error:
+            raise cache.unwritable(self.path.parent, str(error)) from error
+
+    def _write(self, rows: list[tuple[str, bytes]], alone: bool) -> None:
+        with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
+            database.execute("CREATE TABLE IF NOT EXISTS entries (name TEXT PRIMARY KEY, data BLOB NOT NULL)")
+            if alone:
+                database.execute("DELETE FROM entries")
+            database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
+
+
+def dump(record: Any) -> str:
+    """Any of the records, each as the list of its fields."""
+    return json.dumps(record, default=lambda item: [getattr(item, f.name) for f in fields(item)], separators=(",", ":"))
+
+
+def load_tracks(rows: list[list[Any]]) -> tuple[Track, ...]:
+    return tuple(Track(*_track_fields(row)) for row in rows)
+
+
+def load_scan(text: str, video: str) -> Scan:
+    _, width, height, duration, frame_rate, tracks, signs, unclear, warnings = json.loads(text)
+    groups = tuple(Sign(*_track_fields(row[:-1]), tracks=tuple(row[-1])) for row in signs)  # type: ignore[misc]
+    return Scan(
+        video, width, height, duration, frame_rate, load_tracks(tracks), groups, load_tracks(unclear), tuple(warnings)
+    )
+
+
+def _track_fields(row: list[Any]) -> list[Any]:
+    *plain, box, path, overlay, changes, rivals = row
+    sightings = tuple(Sighting(time, Box(*edges)) for time, edges in path)
+    return [*plain, Box(*box), sightings, overlay, tuple(Change(*change) for change in changes), tuple(rivals)]

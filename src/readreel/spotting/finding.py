@@ -1,0 +1,92 @@
+"""The text lines in parts of a frame: a first look at a modest size, and a magnified second look at small text."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from readreel.geometry import Box
+from readreel.spotting.protocol import Quad, TextSpotter, upright_box
+
+if TYPE_CHECKING:
+    from readreel.records import Pixels
+
+STILL_PIXELS = 950_000, 3_700_000  # a still picture is enlarged to the first, or shrunk to the second
+LARGEST_ZOOM = 2.0
+SMALL = 18  # pixels of line height at the first look, below which the detector merges and misses lines
+TILE = 384, 288  # what the second look takes in, after magnifying
+GRID = 64  # regions come in few sizes, since each new size compiles new kernels
+
+
+class Line(NamedTuple):
+    quad: Quad
+    box: Box
+
+    @property
+    def height(self) -> float:
+        """Of the lettering, however it slants."""
+        return float(min(np.linalg.norm(self.quad[1] - self.quad[0]), np.linalg.norm(self.quad[3] - self.quad[0])))
+
+
+def detection_scale(frame: Box, pixels: float | None) -> float:
+    """`pixels` is the size to look at; None means a close look at a still picture."""
+    pixels = pixels or min(max(frame.area, STILL_PIXELS[0]), STILL_PIXELS[1])
+    return min(LARGEST_ZOOM, math.sqrt(pixels / frame.area))
+
+
+def whole_regions(changed: Sequence[Box], known: Sequence[Box], area: Box, scale: float) -> list[Box]:
+    """The changed regions, grown so that they cut no known line, and merged where they then meet."""
+    regions: list[Box] = []
+    for region in changed:
+        while True:
+            lines = (line.padded(line.height, line.height / 4) for line in known if line.overlaps(region))
+            met = [other for other in regions if other.overlaps(region)]
+            regions = [other for other in regions if other not in met]
+            grown = Box.around([region, *lines, *met])
+            if not any(other.overlaps(grown) for other in regions):
+                break
+            region = grown
+        regions.append(grown.clipped(area))
+    if sum(region.area for region in regions) > 0.5 * area.area or len(regions) > 8:
+        return [area]
+    step = GRID / scale
+    sizes = ((math.ceil(region.width / step) * step, math.ceil(region.height / step) * step) for region in regions)
+    return [Box.centred(*region.centre, *size).moved_inside(area) for region, size in zip(regions, sizes, strict=True)]
+
+
+def lines_in(spotter: TextSpotter, pixels: Pixels, region: Box, scale: float) -> list[Line]:
+    corner = np.array(region.pixels()[:2], np.float32)
+    quads = (quad + corner for quad in spotter.detect(pixels[region.slices()], scale))
+    return [Line(quad, upright_box(quad)) for quad in quads]
+
+
+def is_cut(line: Box, region: Box, area: Box) -> bool:
+    """Whether the line runs into an edge of the region that is not an edge of the whole area."""
+    return any(abs(mine - edge) < 1.5 < abs(edge - outer) for mine, edge, outer in zip(line, region, area, strict=True))
+
+
+def second_look(
+    spotter: TextSpotter, pixels: Pixels, lines: list[Line], wanted: Sequence[Line], area: Box, scale: float, tiles: int
+) -> list[Line]:
+    """`lines`, with those around the small ones among `wanted` found again at twice the scale."""
+    small = [line.box for line in wanted if line.height * scale < SMALL and line.height >= 6]
+    width, height = (side / (2 * scale) for side in TILE)
+    for _ in range(tiles):
+        choices = (Box.centred(*box.centre, width, height).moved_inside(area) for box in small)
+        tile = max(choices, key=lambda tile: sum(box.height for box in small if tile.contains(box)), default=None)
+        if tile is None or not any(map(tile.contains, small)):
+            break
+        small = [box for box in small if not tile.contains(box)]
+        found = [line for line in lines_in(spotter, pixels, tile, 2 * scale) if not is_cut(line.box, tile, area)]
+        # A line that the first look saw reaching out of the tile, or large, is better left as it was.
+        fixed = [line.box for line in lines if not tile.contains(line.box) or line.height * scale > 2 * SMALL]
+        found = [line for line in found if all(line.box.share_inside(box) < 0.5 for box in fixed)]
+        lines = [old for old in lines if old.box in fixed or all(_apart(old.box, new.box) for new in found)] + found
+    return lines
+
+
+def _apart(one: Box, other: Box) -> bool:
+    return max(one.share_inside(other), other.share_inside(one)) < 0.5

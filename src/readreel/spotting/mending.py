@@ -1,0 +1,174 @@
+"""From the pieces that tracking leaves to one track for each piece of text."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from statistics import median
+
+from rapidfuzz import fuzz
+
+from readreel.geometry import Box, stays_put
+from readreel.records import Change, Sighting, Track
+from readreel.words import squeezed
+
+LONGEST_GAP = 2.0  # seconds that a line may be hidden and still be the same line
+BRIEF = 0.7  # seconds: a state this short is a slip or a keystroke, not a caption
+SURE = 0.93
+_CLOCK = re.compile(r"\d:\d\d")
+_NUMBER = re.compile(r"\d+")
+
+
+def mend(pieces: Iterable[Track]) -> list[Track]:
+    tracks = _merged(pieces, _is_same_line, _joined)
+    tracks = [track for run in _runs_of_a_counter(tracks) for track in ([_counter(run)] if _ticks(run) else run)]
+    return _merged(tracks, _is_part, _joined)
+
+
+def _merged(
+    pieces: Iterable[Track], belongs: Callable[[Track, Track], bool], join: Callable[[Track, Track], Track]
+) -> list[Track]:
+    """A sweep through time that joins each piece to the first recent track that it belongs with."""
+    done: list[Track] = []
+    recent: list[Track] = []
+    for piece in sorted(pieces, key=lambda piece: (piece.start, -len(piece.text))):
+        done += [track for track in recent if piece.start - track.end > LONGEST_GAP]
+        recent = [track for track in recent if piece.start - track.end <= LONGEST_GAP]
+        start = piece.start
+        for track in sorted(recent, key=lambda track: -track.end):
+            if belongs(track, piece) and not _replaced_between(track, start, recent):
+                recent = [other for other in recent if other is not track]
+                piece = join(track, piece)
+        recent.append(piece)
+    return done + recent
+
+
+def _replaced_between(track: Track, until: float, others: Sequence[Track]) -> bool:
+    """Whether other text held the track's place for a while, as when a score goes from 1 to 2 and back."""
+    return track.stays_put and any(
+        other.confidence > SURE
+        and min(other.end, until) - max(other.start, track.end) > BRIEF
+        and stays_put(other.box, track.box)
+        and squeezed(other.text) not in squeezed(track.text)
+        for other in others
+    )
+
+
+def _nearest_boxes(one: Track, other: Track) -> tuple[Box, Box, float]:
+    """The two boxes at the moment when both were best known, and the time between them."""
+    shorter, longer = sorted((one, other), key=lambda track: track.sightings)
+    first, last = longer.path[0].time, longer.path[-1].time
+    seen = min(shorter.path, key=lambda seen: max(first - seen.time, seen.time - last, 0))
+    boxes = seen.box, longer.box_at(seen.time)
+    apart = max(first - seen.time, seen.time - last, 0)
+    return (*boxes, apart) if shorter is one else (*boxes[::-1], apart)
+
+
+def _is_same_line(one: Track, other: Track) -> bool:
+    texts = squeezed(one.text), squeezed(other.text)
+    likeness = fuzz.ratio(*texts)
+    if likeness < 70:
+        return False
+    mine, theirs, apart = _nearest_boxes(one, other)
+    if one.stays_put and other.stays_put and stays_put(mine, theirs):
+        return texts[0] == texts[1] or (
+            min(one.confidence, other.confidence) < SURE and not _numbers_differ(one, other)
+        )
+    if mine.iou(theirs) > 0.3:
+        return texts[0] == texts[1] or min(one.confidence, other.confidence) < SURE or not _numbers_differ(one, other)
+    if not apart or (_is_caption(one) and _is_caption(other)):  # both on screen at once, or both fixed in two places
+        return False
+    reach = (mine.width + theirs.width) / 2 + (mine.height + theirs.height) * (1 + 2 * apart)
+    sure = min(one.confidence, other.confidence) >= SURE
+    return likeness >= (100 if sure else 80) and len(texts[0]) > 1 and math.dist(mine.centre, theirs.centre) < reach
+
+
+def _numbers_differ(one: Track, other: Track) -> bool:
+    mine, theirs = (_NUMBER.findall(track.text) for track in (one, other))
+    return bool(mine and theirs and mine != theirs) and min(one.confidence, other.confidence) > 0.8
+
+
+def _is_caption(track: Track) -> bool:
+    return track.stays_put and track.end - track.start > BRIEF
+
+
+def _is_part(one: Track, other: Track) -> bool:
+    """Whether the shorter is a glimpse of the longer: half hidden, cut by the edge, or still being typed."""
+    part, whole = sorted((one, other), key=lambda track: len(squeezed(track.text)))
+    short, long = squeezed(part.text), squeezed(whole.text)
+    if not short or len(short) == len(long) or fuzz.partial_ratio(short, long) < (100 if len(short) < 4 else 75):
+        return False
+    inner, outer, apart = _nearest_boxes(part, whole)
+    at_once = min(part.end, whole.end) - max(part.start, whole.start) > 0.5 * (part.end - part.start)
+    if part.changes or whole.changes:
+        return at_once and bool(whole.changes) and inner.share_inside(outer) > 0.6
+    if _is_caption(part) and part.confidence > SURE and not at_once:
+        return False
+    if whole.confidence < part.confidence - 0.15:
+        return False
+    margin = 2 * apart * outer.height * (not whole.stays_put or whole.sightings == 1)
+    return inner.share_inside(outer.padded(margin, margin / 2)) > 0.6
+
+
+def _joined(one: Track, other: Track) -> Track:
+    def merit(track: Track) -> float:
+        return track.confidence**4 * len(squeezed(track.text)) * (1 + 0.1 * min(track.sightings, 3))
+
+    loser, winner = sorted((one, other), key=lambda track: (merit(track), track.box.area))
+    if _holds(loser, winner):
+        loser, winner = winner, loser
+    path = {seen.time: seen for seen in (*loser.path, *winner.path)}
+    rivals = (text for text in (*winner.rivals, loser.text) if squeezed(text) not in squeezed(winner.text))
+    return replace(
+        winner,
+        start=min(one.start, other.start),
+        end=max(one.end, other.end),
+        path=tuple(sorted(path.values())),
+        overlay=one.overlay or other.overlay,
+        rivals=tuple(dict.fromkeys(rivals))[:3],
+    )
+
+
+def _holds(whole: Track, part: Track) -> bool:
+    return len(whole.text) > len(part.text) and part.text in whole.text and whole.confidence > SURE
+
+
+def _runs_of_a_counter(tracks: Iterable[Track]) -> Iterator[list[Track]]:
+    """Tracks that follow one another in one place and differ only in their numbers. Any other track is a run of one."""
+    runs: list[list[Track]] = []
+    for track in sorted(tracks, key=lambda track: track.start):
+        if not _NUMBER.search(track.text) or not track.stays_put:
+            yield [track]
+            continue
+        yield from (run for run in runs if track.start - run[-1].end > LONGEST_GAP)
+        runs = [run for run in runs if track.start - run[-1].end <= LONGEST_GAP]
+        run = next((run for run in runs if _counts_on(run[-1], track)), None)
+        if run is None:
+            runs.append([track])
+        else:
+            run.append(track)
+    yield from runs
+
+
+def _counts_on(before: Track, after: Track) -> bool:
+    shapes = (squeezed(_NUMBER.sub("0", track.text)) for track in (before, after))
+    return after.start > before.start and stays_put(before.box, after.box) and fuzz.ratio(*shapes) >= 70
+
+
+def _ticks(run: Sequence[Track]) -> bool:
+    fewest = 2 if all(_CLOCK.search(track.text) for track in run[:2]) else 6
+    return len(run) >= fewest and median(track.end - track.start for track in run[: max(1, len(run) - 1)]) <= 1.6
+
+
+def _counter(run: Sequence[Track]) -> Track:
+    """One track for a running clock. Its text is one that it really showed, and `changes` has them all."""
+    path: dict[float, Sighting] = {seen.time: seen for track in run for seen in track.path}
+    return replace(
+        max(run, key=lambda track: track.confidence),
+        start=run[0].start,
+        end=max(track.end for track in run),
+        path=tuple(sorted(path.values())),
+        changes=tuple(Change(track.start, track.text) for track in run),
+        overlay=any(track.overlay for track in run),
+        rivals=(),
+    )

@@ -1,0 +1,94 @@
+"""A video to its tracks and signs, a part at a time so that a long scan can stop and resume."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from readreel import progress
+from readreel.errors import UsageError
+from readreel.geometry import Box
+from readreel.records import Frame, Scan, Track
+from readreel.spotting.mending import mend
+from readreel.spotting.protocol import TextSpotter
+from readreel.spotting.sampling import Look, looks
+from readreel.spotting.signs import group_signs
+from readreel.spotting.tracking import FAST, THOROUGH, Tracker
+from readreel.video import Video
+from readreel.words import squeezed
+
+PART = 120.0  # seconds
+BORDER = 0.15  # of the picture, where stamps and watermarks sit
+LONG_STAY = 30.0
+
+
+@dataclass(frozen=True)
+class Part:
+    pieces: tuple[Track, ...]
+    end: float
+    warnings: tuple[str, ...]
+
+
+class Scanner:
+    def __init__(self, video: Video, spotter: TextSpotter, start: float, end: float, region: Box | None, fast: bool):
+        self._video, self._spotter, self._effort = video, spotter, FAST if fast else THOROUGH
+        self._start, self._end = video.span(start, end)
+        self._area = Box(*(region or video.bounds).clipped(video.bounds).pixels())
+        if region and min(self._area.width, self._area.height) < 8:
+            raise UsageError(f"the region lies outside {video.path}, which is {video.width}×{video.height}: move it")
+        self.length = min(self._end, video.duration) - self._start
+        self.part_count = max(1, round(self.length / PART))
+
+    def scan_part(self, number: int, report: progress.Report) -> Part:
+        """Parts share no state, so a resumed scan gives what an unbroken one does."""
+        start = self._start + number * PART
+        end = self._end if number == self.part_count - 1 else start + PART
+        known_warnings = set(self._video.warnings) if number else set()
+
+        def reported(frames: Iterable[Frame]) -> Iterator[Frame]:
+            for frame in frames:
+                report(min(frame.time - self._start, self.length))
+                yield frame
+
+        tracker = Tracker(self._spotter, self._video.bounds, self._area, self._effort)
+        pieces: list[Track] = []
+        for step in looks(reported(self._video.frames(start, end)), self._area, self._effort.interval):
+            if isinstance(step, Look):
+                tracker.update(step)
+            else:
+                pieces, end = tracker.finish(step), min(end, step.end)
+        pieces = [replace(piece, start=max(piece.start, start), end=min(piece.end, end)) for piece in pieces]
+        return Part(tuple(pieces), end, tuple(w for w in self._video.warnings if w not in known_warnings))
+
+    def assemble(self, parts: Sequence[Part]) -> Scan:
+        video = self._video
+        mended = sorted(
+            mend(piece for part in parts for piece in part.pieces), key=lambda t: (t.start, t.box.y1, t.box.x1)
+        )
+        mended = [replace(track, overlay=self._is_overlay(track)) for track in mended]
+        tracks = [replace(track, id=number) for number, track in enumerate(filter(_is_read, mended), 1)]
+        unclear = tuple(track for track in mended if not _is_read(track) and _may_be_text(track))
+        duration = max(video.duration, parts[-1].end) if math.isinf(self._end) else video.duration
+        warnings = tuple(dict.fromkeys(warning for part in parts for warning in part.warnings))
+        size = video.width, video.height
+        signs = tuple(group_signs(tracks))
+        return Scan(str(video.path), *size, duration, video.frame_rate, tuple(tracks), signs, unclear, warnings)
+
+    def _is_overlay(self, track: Track) -> bool:
+        """Text that keeps to the border while the scenery moves, or ticks there. A slide's text is no overlay."""
+        bounds = self._video.bounds
+        at_border = track.box.share_inside(bounds.padded(-BORDER * bounds.width, -BORDER * bounds.height)) < 0.5
+        stay = track.end - track.start
+        lasting = stay >= min(0.8 * self.length, LONG_STAY) and (at_border or stay >= LONG_STAY)
+        return track.stays_put and lasting and (track.overlay or (at_border and bool(track.changes)))
+
+
+def _is_read(track: Track) -> bool:
+    """The less there is to go on, the surer the reading must be."""
+    letters = len(squeezed(track.text))
+    if letters <= 1:
+        return letters == 1 and track.confidence >= 0.95 and (track.sightings > 1 or track.box.height >= 32)
+    return track.confidence >= (0.85 if track.sightings > 1 else 0.9) + 0.05 * (letters <= 3)
+
+
+def _may_be_text(track: Track) -> bool:
+    return track.confidence >= 0.5 and len(squeezed(track.text)) >= 2

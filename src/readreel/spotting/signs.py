@@ -1,0 +1,99 @@
+"""Lines grouped into signs, in reading order."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from readreel.geometry import Box
+from readreel.records import Sighting, Sign, Track
+
+CAPTION = 1.0  # seconds
+
+
+def group_signs(tracks: Sequence[Track]) -> list[Sign]:
+    """Every track is in exactly one sign. `tracks` are in order of their starts."""
+    groups = {track.id: [track] for track in tracks}
+    for one, other in _neighbours(tracks):
+        mine, theirs = groups[one.id], groups[other.id]
+        # The lines of a sign are all on screen together, which stops captions from chaining one to the next.
+        if mine is not theirs and max(t.start for t in mine + theirs) <= min(t.end for t in mine + theirs):
+            mine += theirs
+            groups.update(dict.fromkeys((track.id for track in theirs), mine))
+    distinct = {id(group): group for group in groups.values()}
+    return [replace(_sign(group), id=number) for number, group in enumerate(distinct.values(), 1)]
+
+
+def in_rows(boxes: Sequence[Box]) -> list[list[int]]:
+    """The boxes' indices as rows, from the top, each from the left."""
+    rows: list[list[int]] = []
+    for index in sorted(range(len(boxes)), key=lambda index: boxes[index].centre[1]):
+        if rows and all(_side_by_side(boxes[index], boxes[other]) for other in rows[-1]):
+            rows[-1].append(index)
+        else:
+            rows.append([index])
+    return [sorted(row, key=lambda index: boxes[index].x1) for row in rows]
+
+
+def _side_by_side(one: Box, other: Box) -> bool:
+    across, down = one.gaps(other)
+    return -down > 0.5 * min(one.height, other.height) and -across < 0.5 * min(one.width, other.width)
+
+
+def _neighbours(tracks: Sequence[Track]) -> Iterator[tuple[Track, Track]]:
+    showing: list[Track] = []
+    for track in tracks:
+        showing = [other for other in showing if other.end >= track.start]
+        yield from ((other, track) for other in showing if _belong_together(other, track))
+        showing.append(track)
+
+
+def _belong_together(one: Track, other: Track) -> bool:
+    start, end = max(one.start, other.start), min(one.end, other.end)
+    shorter, longer = sorted((one, other), key=lambda track: track.end - track.start)
+    if one.overlay != other.overlay or end - start < 0.5 * (shorter.end - shorter.start):
+        return False
+    if longer.stays_put and shorter.sightings > 1 and not shorter.stays_put:
+        return False
+    if longer.stays_put and longer.end - longer.start > CAPTION and end - start < 0.8 * (longer.end - longer.start):
+        return False  # a caption that comes and goes beside a line that stays
+    times = [seen.time for seen in shorter.path if start <= seen.time <= end] or [start]
+    return all(_adjacent(one.box_at(time), other.box_at(time)) for time in {times[len(times) // 2], times[-1]})
+
+
+def _adjacent(one: Box, other: Box) -> bool:
+    small, large = sorted((one.height, other.height))
+    across, down = one.gaps(other)
+    if large > 3.5 * small:
+        return False
+    if _side_by_side(one, other):
+        return across < small
+    return down < 0.8 * small and -across > 0.4 * min(one.width, other.width)
+
+
+def _sign(tracks: Sequence[Track]) -> Sign:
+    start, end = max(track.start for track in tracks), min(track.end for track in tracks)
+    votes: dict[float, float] = defaultdict(float)
+    for track in tracks:
+        for seen in track.path:
+            if start <= seen.time <= end:
+                votes[seen.time] += (
+                    track.confidence * min(seen.box.area, track.box.area) * (1 + (seen.time == track.time))
+                )
+    time = max(votes, key=votes.__getitem__, default=start) if len(tracks) > 1 else tracks[0].time
+    rows = [[tracks[index] for index in row] for row in in_rows([track.box_at(time) for track in tracks])]
+    longest = max(tracks, key=lambda track: track.sightings)
+    times = sorted({time, *(seen.time for seen in longest.path)})
+    path = tuple(Sighting(when, Box.around(track.box_at(when) for track in tracks)) for when in times)
+    return Sign(
+        id=0,
+        text="\n".join(" ".join(track.text for track in row) for row in rows),
+        confidence=sum(track.confidence for track in tracks) / len(tracks),
+        start=min(track.start for track in tracks),
+        end=max(track.end for track in tracks),
+        time=time,
+        box=path[times.index(time)].box,
+        path=path,
+        overlay=tracks[0].overlay,
+        rivals=tuple(rival for track in tracks for rival in track.rivals),
+        tracks=tuple(track.id for row in rows for track in row),
+    )
