@@ -1,25 +1,43 @@
 """The one façade that the command, the evaluation runner and users' programs call."""
 
+import math
 import os
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
-from readreel.errors import UsageError
+from readreel import progress
+from readreel.cluster import on_ray
+from readreel.errors import ReadreelError, UsageError, VideoError
+from readreel.geometry import Box
+from readreel.index.identity import file_state
+from readreel.index.index import Index
+from readreel.index.search import Hit, Query
 from readreel.methods import Clip, Method
 from readreel.methods.loading import named_method
 from readreel.models import VisionLanguageModel
 from readreel.models.loading import named_model
-from readreel.records import Answer
+from readreel.records import Answer, Scan
 from readreel.settings import Settings
 from readreel.spotting import TextSpotter
 from readreel.timecodes import parse_time
 from readreel.video import Video
+from readreel.video.folders import videos_in
 
 FilePath = str | os.PathLike[str]
 Time = float | str | None
+Result = TypeVar("Result")
 
 LONGEST_QUESTION = 2000  # characters
+
+
+class Found(NamedTuple):
+    hits: list[Hit]  # the best first
+    warnings: list[str]
+    errors: list[ReadreelError]
 
 
 class Reader:
@@ -44,7 +62,10 @@ class Reader:
             self.model = model
         if spotter is not None and not isinstance(spotter, str):
             self.spotter = spotter
-        self._latest: tuple[object, Clip] | None = None
+        parts = {"method": method, "model": model, "spotter": spotter}
+        #: Makes a reader like this one in another process.
+        self.recipe = partial(Reader, **vars(self.settings) | {k: v for k, v in parts.items() if v is not None})
+        self._latest: dict[object, Clip] = {}
 
     @cached_property
     def model(self) -> VisionLanguageModel:
@@ -60,6 +81,57 @@ class Reader:
 
         return PPOCR(self.settings.recogniser)
 
+    @cached_property
+    def index(self) -> Index:
+        folder = Path(self.settings.index).expanduser() if self.settings.index else None
+        if not self.settings.ocr:
+            return Index(self.spotter, self.settings.fast, folder)
+        from readreel.index.supplied import SuppliedText
+
+        return Index(self.spotter, supplied=SuppliedText(Path(self.settings.ocr).expanduser()).scan)
+
+    def with_settings(self, **changes: Any) -> "Reader":
+        """A reader with other settings for its method, which shares this one's model and its work on a video."""
+        self.model, self.index  # noqa: B018 (made now, so that both readers have the same ones)
+        other = copy(self)
+        other.settings = replace(self.settings, **changes)
+        other.method = named_method(other.settings)
+        other.recipe = partial(self.recipe, **changes)
+        return other
+
+    def scan(
+        self, video: FilePath, start: Time = None, end: Time = None, region: Sequence[float] | None = None
+    ) -> Scan:
+        """All the text in a video, or in the `region` (x1, y1, x2, y2) of it."""
+        until = math.inf if end is None else parse_time(end)
+        return self.index.scan(Path(video), parse_time(start or 0), until, Box(*region) if region else None)
+
+    def scan_each(self, videos: Sequence[Path], ray: bool = False, **part: Any) -> Iterator[Scan | ReadreelError]:
+        """Each video's scan, or what is wrong with it. `part` is as for `scan`. On Ray they come as they finish."""
+        if not (ray and videos):
+            yield from _each(videos, lambda video: self.scan(video, **part))
+            return
+        named = {video.absolute(): str(video) for video in videos}
+        results = on_ray(self.recipe, lambda reader, video: reader.scan(video, **part), list(named))
+        for video, result in progress.counted(results, "Videos", len(named)):
+            if isinstance(result, Scan):
+                yield replace(result, video=named[video])
+            else:
+                yield result if str(video) in str(result) else VideoError(f"{video}: {result}")
+
+    def search(self, query: str, *paths: FilePath, regex: bool = False, overlays: bool = False) -> Found:
+        """Looks in videos and folders, scanning what is not yet indexed. A bad file is an entry in `errors`."""
+        wanted, found = Query(query, regex, overlays), Found([], [], [])
+        videos = videos_in(paths)
+        for video, result in zip(videos, _each(videos, self.index.catalogue), strict=True):
+            if isinstance(result, ReadreelError):
+                found.errors.append(result)
+            else:
+                found.hits.extend(wanted.hits(result, str(video)))
+                found.warnings.extend(f"{video}: {warning}" for warning in result.warnings)
+        found.hits.sort(key=lambda hit: (-hit.score, hit.video, hit.start))
+        return found
+
     def ask(self, video: FilePath, question: str, start: Time = None, end: Time = None) -> Answer:
         """`start` and `end` are seconds or "m:ss"."""
         question = checked_question(question)
@@ -71,11 +143,24 @@ class Reader:
     def clip(self, video: FilePath, start: Time = None, end: Time = None) -> Clip:
         """That part of the video, with the work already done on it if it is the latest one and has not changed."""
         times = [None if time is None else parse_time(time) for time in (start, end)]
-        key = _file_state(video), times
-        if self._latest is None or self._latest[0] != key:
+        key = os.fspath(video), file_state(video), *times
+        if key not in self._latest:
             opened = Video(video)
-            self._latest = key, Clip(opened, self.spotter, *opened.span(*times))
-        return self._latest[1]
+            self._latest.clear()
+            self._latest[key] = Clip(opened, self.index, *opened.span(*times))
+        return self._latest[key]
+
+
+def _each(videos: Sequence[Path], work: Callable[[Path], Result]) -> Iterator[Result | ReadreelError]:
+    if not videos:
+        raise VideoError("there are no videos or photos there: name other folders, or the files themselves")
+    for video in progress.counted(videos, "Videos", len(videos)) if len(videos) > 1 else videos:
+        try:
+            yield work(video)
+        except (VideoError, UsageError) as error:
+            if isinstance(error, UsageError) and len(videos) == 1:
+                raise
+            yield error
 
 
 def checked_question(question: str) -> str:
@@ -90,11 +175,3 @@ def _name_of(part: object) -> str | None:
     if part is None or isinstance(part, str):
         return part
     return str(part) if isinstance(part, os.PathLike) else str(getattr(part, "name", type(part).__name__))
-
-
-def _file_state(path: FilePath) -> object:
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except OSError:
-        return object()  # equal to nothing, so opening it reports the cause
-    return os.fspath(path), status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

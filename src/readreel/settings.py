@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -40,6 +41,15 @@ class Settings:
     )
     trust_remote_code: bool = _setting(False, "Model", "Run Python code that comes with the model.")
 
+    base_url: str = _setting("", "Server", "An OpenAI-compatible server, such as http://localhost:8000/v1.")
+    api_key_env: str = _setting("READREEL_API_KEY", "Server", "The environment variable that holds the server's key.")
+    concurrency: int = _setting(4, "Server", "Requests at a time.", (1, 256))
+    timeout: float = _setting(120.0, "Server", "Seconds to wait for each attempt.", (0.1, 3600))
+    max_pictures: int = _setting(32, "Server", "Pictures in one request.", (1, 4096))
+
+    ocr: str = _setting("", "OCR", "Use another system's OCR from this file or folder, and do not scan.")
+    fast: bool = _setting(False, "Scan", "Look once a second at a smaller size, and miss brief or small text.")
+    index: str = _setting("", "Scan", "Keep scans in this folder for good, and not in the cache.")
     recogniser: str = _setting("", "Scan", "A PP-OCR recognition model (.onnx) for another script.")
 
     def __post_init__(self) -> None:
@@ -55,6 +65,16 @@ class Settings:
                 raise UsageError(f"{setting.name} is {value!r}: choose one of {', '.join(choices)}")
         if self.scorer and self.text_scorer:
             raise UsageError("scorer and text_scorer are both set: choose one")
+        if self.base_url and not _SERVER.fullmatch(self.base_url):
+            raise UsageError(
+                "base_url must look like http://host:8000/v1, with no password or query: keys go in a variable"
+            )
+        if self.api_key_env and not self.api_key_env.isidentifier():
+            raise UsageError("api_key_env must be the name of an environment variable, and not the key itself")
+
+    def deciding(self) -> dict[str, Any]:
+        """Those that can change an answer."""
+        return {name: value for name, value in vars(self).items() if name not in _INCIDENTAL}
 
     @classmethod
     def load(cls, **options: Any) -> "Settings":
@@ -64,10 +84,14 @@ class Settings:
         for source, layer in ((config_path(), _from_file()), ("", _from_environment()), ("the options", given)):
             if unknown := layer.keys() - {setting.name for setting in fields(cls)}:
                 raise UsageError(f"there is no setting {min(unknown)!r} (in {source}): see `readreel ask --help`")
+            if merged.get("base_url") and layer.get("base_url", merged["base_url"]) != merged["base_url"]:
+                merged |= {"api_key_env": "", "model": ""}  # these belong to the server that is being replaced
             merged |= layer
         return cls(**merged)
 
 
+_SERVER = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?")
+_INCIDENTAL = {"api_key_env", "concurrency", "timeout", "index"}
 _KINDS = {float: "a number", int: "a whole number", bool: "true or false", str: "text"}
 _TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 

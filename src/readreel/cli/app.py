@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from readreel.cli import ask, dataset, evaluate
+from readreel.cli import ask, dataset, evaluate, scan
 from readreel.cli.terminal import complain, watching
 from readreel.errors import ReadreelError, UsageError
 
@@ -17,8 +17,13 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(ask.ask)
+app.command()(scan.scan)
+app.command()(scan.search)
 app.command("eval")(evaluate.run)
 app.command()(evaluate.score)
+app.command()(evaluate.compare)
+app.command()(evaluate.ablate)
+app.command()(scan.cache)
 app.add_typer(dataset.app, name="dataset")
 
 

@@ -1,77 +1,139 @@
-"""`readreel eval` and `readreel score`."""
+"""`readreel eval`, `score`, `compare` and `ablate`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from readreel.cli.options import Json, Questions, with_settings
+from readreel.cli.options import Json, Questions, Ray, Videos, with_settings
+from readreel.cli.reports import figure, show_report, summary
 from readreel.cli.terminal import say, say_json, table, warn
+from readreel.errors import DataError, UsageError
+from readreel.settings import Settings
 
-Videos = Annotated[Path, typer.Option(metavar="DIR", help="The folder that holds the videos.")]
+if TYPE_CHECKING:
+    from readreel.evaluation.questions import Question
+    from readreel.models import VisionLanguageModel
+
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results. Give it again to resume.")]
 Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N questions.")]
+Judge = Annotated[str | None, typer.Option(metavar="MODEL", help="A model that also marks each answer, for sentences.")]
 
 
 @with_settings()
 def run(
-    questions: Questions, videos: Videos, out: Out, limit: Limit = None, as_json: Json = False, **settings: Any
+    questions: Questions,
+    videos: Videos,
+    out: Out,
+    limit: Limit = None,
+    frames: Annotated[
+        Literal["all", "annotated", "vote"],
+        typer.Option(help="The whole video, the frame at each question's timestamp, or a vote over ten frames."),
+    ] = "all",
+    judge: Judge = None,
+    ray: Ray = False,
+    as_json: Json = False,
+    **settings: Any,
 ) -> None:
     """Answer a question set, and score the answers."""
     from readreel.evaluation.run import evaluate
     from readreel.reader import Reader
 
-    report = evaluate(questions, videos, out, Reader(**settings), limit)
+    report = evaluate(questions, videos, out, Reader(**settings), limit, frames, _judge(judge, settings), ray)
     show_report(report, as_json)
     if report["failed"]:
         raise typer.Exit(1)
 
 
+@with_settings("Server")
 def score(
     questions: Questions,
     predictions: Annotated[Path, typer.Argument(help="A predictions.json, or a run's folder.")],
+    judge: Judge = None,
     as_json: Json = False,
+    **settings: Any,
 ) -> None:
     """Score predictions against a question set."""
     from readreel.evaluation import scoring
     from readreel.evaluation.predictions import read_predictions
+
+    asked, made, marks = _labelled(questions), read_predictions(predictions), None
+    if model := _judge(judge, settings):
+        from readreel.evaluation.judge import judge as judge_with
+
+        marks = judge_with(model, asked, made)
+    show_report(scoring.score(asked, made, marks), as_json)
+
+
+def compare(
+    questions: Questions,
+    runs: Annotated[list[Path], typer.Argument(help="Runs' folders or predictions; the first is the baseline.")],
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page.")] = None,
+    videos: Annotated[Path | None, typer.Option(metavar="DIR", help="The videos, for pictures in the page.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Compare runs, with paired differences."""
+    from readreel.evaluation import scoring
+    from readreel.evaluation.predictions import read_predictions
+
+    if len(set(runs)) < 2:
+        raise UsageError("there is nothing to compare: name two or more runs")
+    asked, made = _labelled(questions, answerable=True), {str(path): read_predictions(path) for path in runs}
+    reports = {name: scoring.score(asked, predictions) for name, predictions in made.items()}
+    first, *others = made
+    gains = {name: scoring.paired_difference(asked, made[first], made[name]) for name in others}
+    warn(
+        f"{name} lacks {len(r['missing'])} predictions, which count as wrong"
+        for name, r in reports.items()
+        if r["missing"]
+    )
+    if html:
+        from readreel.evaluation.media import locate_videos
+        from readreel.evaluation.page import write_page
+
+        pairs = {name: (made[name], reports[name]) for name in made}
+        write_page(html, asked, pairs, locate_videos(asked, videos) if videos else None)
+    if as_json:
+        say_json({"reports": reports, "differences": gains})
+    else:
+        rows = [
+            [name, *(figure(g["difference"], g["interval"]) for g in gain.values())] for name, gain in gains.items()
+        ]
+        say(f"{summary(reports)}\n\n{table([[f'above {first}', 'accuracy', 'anls'], *rows])}")
+
+
+@with_settings()
+def ablate(
+    questions: Questions,
+    videos: Videos,
+    out: Out,
+    limit: Limit = None,
+    study: Annotated[list[str] | None, typer.Option(help="Only table5, table6, alpha or tau; may be repeated.")] = None,
+    **settings: Any,
+) -> None:
+    """Run SFA's ablations. --text-scorer and --scorer name the models for the rows that need one."""
+    from readreel.evaluation import ablation
+    from readreel.reader import Reader
+
+    scorer = settings.pop("scorer")  # one reader cannot have both scorers
+    results = ablation.ablate(_labelled(questions, True)[:limit], videos, out, Reader(**settings), scorer, study or ())
+    say("\n\n".join(summary(rows, name) for name, rows in results.items()))
+    if failed := [row for rows in results.values() for row, report in rows.items() if report["failed"]]:
+        raise DataError(f"questions failed in {', '.join(failed)}: see the reports in {out}, and run this again")
+
+
+def _labelled(path: Path, answerable: bool = False) -> "list[Question]":
     from readreel.evaluation.questions import read_questions
 
-    show_report(scoring.score(read_questions(questions), read_predictions(predictions)), as_json)
+    questions = read_questions(path)
+    if not any(question.answers or (question.answers == () and not answerable) for question in questions):
+        raise DataError(f"{path} has no answers to score against: add an answer column")
+    return questions
 
 
-def show_report(report: dict[str, Any], as_json: bool) -> None:
-    for kind, note in (
-        ("missing", "have no prediction, and count as wrong"),
-        ("unknown", "are not in the question set"),
-    ):
-        if ids := report[kind]:
-            warn([f"{len(ids)} ids {note}: {', '.join(ids[:5])}{', ...' * (len(ids) > 5)}"])
-    warn(f"question {key} failed: {cause or 'it has no answer'}" for key, cause in list(report["failed"].items())[:10])
-    if as_json:
-        say_json(report)
-        return
-    if report["questions"]:
-        metrics = list(report["intervals"])
-        groups = [("all", report)]
-        groups += [(f"{tag}: {value}", row) for tag, rows in report["by_tag"].items() for value, row in rows.items()]
-        rows = [
-            [name, row["questions"], *(figure(row[m], row["intervals"][m]) for m in metrics)] for name, row in groups
-        ]
-        say(table([["", "questions", *metrics], *rows]))
-    if report["unlabelled"]:
-        say(f"{report['unlabelled']} questions have no answers to score against")
-    for label, share in (
-        ("declined, of the unanswerable", report["declined"]["unanswerable"]),
-        ("declined, of the answerable", report["declined"]["answerable"]),
-        ("evidence within 1 s of the label", report["evidence"]["time"]),
-        ("evidence also on the labelled box", report["evidence"]["box"]),
-    ):
-        if share["questions"]:
-            say(f"{label}: {share['percent']:.1f}% of {share['questions']}")
-    if report["fell_back"]:
-        say(f"fell back to whole frames: {report['fell_back']:.1f}%")
+def _judge(name: str | None, settings: dict[str, Any]) -> "VisionLanguageModel | None":
+    if not name:
+        return None
+    from readreel.models.loading import named_model
 
-
-def figure(value: float, interval: list[float] | None) -> str:
-    return f"{value:.1f} [{interval[0]:.1f}, {interval[1]:.1f}]" if interval else f"{value:.1f}"
+    return named_model(name, Settings.load(**settings))

@@ -15,6 +15,8 @@ Start = Annotated[str | None, typer.Option(metavar="T", help="Look from this tim
 End = Annotated[str | None, typer.Option(metavar="T", help="Look up to this time.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Questions = Annotated[Path, typer.Argument(help="A benchmark's question file, or your own CSV or JSON Lines.")]
+Videos = Annotated[Path, typer.Option(metavar="DIR", help="The folder that holds the videos.")]
+Ray = Annotated[bool, typer.Option("--ray", help="Spread the videos over Ray: at RAY_ADDRESS, or a local one.")]
 Command = Callable[..., None]
 
 

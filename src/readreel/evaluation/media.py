@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from readreel import progress
 from readreel.errors import DataError
 from readreel.evaluation.questions import Question
+from readreel.reader import Reader
 from readreel.video.folders import videos_in
 
 
@@ -33,3 +35,10 @@ def locate_videos(questions: Sequence[Question], folder: Path) -> dict[str, Path
         listed = ", ".join(missing[:5]) + (", ..." if len(missing) > 5 else "")
         raise DataError(f"{len(missing)} of {len(paths)} videos are not in {folder} ({listed}): check --videos")
     return paths
+
+
+def video_lines(questions: Sequence[Question], folder: Path, reader: Reader) -> dict[str, list[str]]:
+    """Each video's OCR tokens, which are whole lines as in RoadTextVQA."""
+    paths = locate_videos(questions, folder)
+    scanned = progress.counted(paths.items(), "Videos", len(paths))
+    return {name: [track.text for track in reader.scan(path).tracks] for name, path in scanned}

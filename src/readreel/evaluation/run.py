@@ -1,69 +1,120 @@
-"""Running a method over a question set."""
+"""Running methods over a question set."""
 
-import os
 import platform
-import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from readreel import progress
-from readreel.errors import ModelUnavailableError, ReadreelError, StorageError, first_line
+from readreel.cluster import on_ray
+from readreel.errors import DataError, ReadreelError, VideoError
+from readreel.evaluation.asking import Frames, answer_all, failure
 from readreel.evaluation.files import write_json
 from readreel.evaluation.journal import FORMAT_VERSION, open_journal
+from readreel.evaluation.judge import judge as judge_with
 from readreel.evaluation.media import locate_videos
+from readreel.evaluation.page import write_page
 from readreel.evaluation.predictions import Prediction, as_json
 from readreel.evaluation.questions import Question, read_questions
 from readreel.evaluation.scoring import Report, score
-from readreel.reader import Reader
+from readreel.models import VisionLanguageModel
+from readreel.reader import FilePath, Reader
 
-FilePath = str | os.PathLike[str]
 _LIBRARIES = ("readreel", "av", "openvino", "rapidocr", "torch", "transformers")
 
 
+class _Job(NamedTuple):
+    folder: Path
+    video: Path
+    questions: list[Question]
+
+
 def evaluate(
-    questions: FilePath, videos: FilePath, out: FilePath, reader: Reader | None = None, limit: int | None = None
+    questions: FilePath,
+    videos: FilePath,
+    out: FilePath,
+    reader: Reader | None = None,
+    limit: int | None = None,
+    frames: Frames = "all",
+    judge: VisionLanguageModel | None = None,
+    ray: bool = False,
 ) -> Report:
     """Answers the questions, resuming what `out` holds, and returns the report that it writes there."""
-    reader, folder = reader or Reader(), Path(out)
     asked = read_questions(Path(questions))[:limit]
-    paths = locate_videos(asked, Path(videos))
-    settings = asdict(reader.settings) | {"model": reader.model_name}
-    with open_journal(folder, settings, asked) as journal:
-        waiting = defaultdict(list)
-        for question in asked:
-            if not journal.is_done(question):
-                waiting[paths[question.video]].append(question)
-        results = (result for path, group in waiting.items() for result in answer_all(reader, path, group))
-        for question, prediction in progress.counted(results, "Answering", sum(map(len, waiting.values()))):
-            journal.record(question, prediction)
-        predictions = {question.id: journal.predictions[question.id] for question in asked}
-        report = score(asked, predictions) | _provenance(settings)
-        write_json(folder / "predictions.json", as_json(predictions))
-        write_json(folder / "report.json", report)
-    return report
+    if frames == "annotated" and (untimed := [q for q in asked if q.evidence_time is None and q.answers != ()]):
+        raise DataError(f"question {untimed[0].id} has no timestamp, so no annotated frame: use --frames vote")
+    return run_all(asked, Path(videos), {Path(out): reader or Reader()}, frames, judge, ray)[Path(out)]
 
 
-def answer_all(reader: Reader, path: Path, questions: Sequence[Question]) -> Iterator[tuple[Question, Prediction]]:
-    """One video's questions. A failure is recorded with its cause, unless every later question would share it."""
+def run_all(
+    questions: Sequence[Question],
+    videos: Path,
+    readers: Mapping[Path, Reader],
+    frames: Frames = "all",
+    judge: VisionLanguageModel | None = None,
+    ray: bool = False,
+) -> dict[Path, Report]:
+    """A run in each folder. They take each video together, so readers that share work do it once."""
+    paths = locate_videos(questions, videos)
+    by_video = defaultdict(list)
     for question in questions:
-        started = time.perf_counter()
-        outcome: dict[str, Any]
-        try:
-            answer = reader.ask(path, question.text, end=question.cutoff)
-            outcome = answer.to_json() | {"answer": answer.best_guess, "declined": answer.declined}
-        except (ModelUnavailableError, StorageError):
-            raise
-        except Exception as error:  # noqa: BLE001 (a user's own method may raise anything)
-            kind = "" if isinstance(error, ReadreelError) else f"{type(error).__name__}: "
-            outcome = {"answer": None, "error": kind + first_line(error)}
-        yield (
-            question,
-            Prediction(video_id=question.video_id, seconds=round(time.perf_counter() - started, 3), **outcome),
-        )
+        by_video[paths[question.video]].append(question)
+    settings = {folder: _settings(reader, frames) for folder, reader in readers.items()}
+    with ExitStack() as stack:
+        journals = {
+            folder: stack.enter_context(open_journal(folder, settings[folder], questions)) for folder in readers
+        }
+        jobs = [
+            _Job(folder, path, waiting)
+            for path, group in by_video.items()
+            for folder, journal in journals.items()
+            if (waiting := [question for question in group if not journal.is_done(question)])
+        ]
+        results = (_on_ray if ray else _here)(jobs, readers, frames)
+        for folder, question, prediction in progress.counted(results, "Answering", sum(len(j.questions) for j in jobs)):
+            journals[folder].record(question, prediction)
+        reports = {}
+        for folder, journal in journals.items():
+            predictions = {question.id: journal.predictions[question.id] for question in questions}
+            write_json(folder / "predictions.json", as_json(predictions))
+            report = score(questions, predictions, judge_with(judge, questions, predictions) if judge else None)
+            reports[folder] = report | _provenance(settings[folder]) | {"judge_model": getattr(judge, "name", None)}
+            write_json(folder / "report.json", reports[folder])
+            write_page(
+                folder / "report.html", questions, {folder.resolve().name: (predictions, reports[folder])}, paths
+            )
+    return reports
+
+
+Results = Iterator[tuple[Path, Question, Prediction]]
+
+
+def _here(jobs: Sequence[_Job], readers: Mapping[Path, Reader], frames: Frames) -> Results:
+    for folder, video, questions in jobs:
+        for question, prediction in zip(questions, answer_all(readers[folder], video, questions, frames), strict=True):
+            yield folder, question, prediction
+
+
+def _on_ray(jobs: Sequence[_Job], readers: Mapping[Path, Reader], frames: Frames) -> Results:
+    recipes = {folder: reader.recipe for folder, reader in readers.items()}
+    for job, results in on_ray(
+        lambda: {folder: recipe() for folder, recipe in recipes.items()},
+        lambda theirs, job: list(_here([job], theirs, frames)),
+        [job._replace(video=job.video.absolute()) for job in jobs],
+    ):
+        if isinstance(results, VideoError):
+            yield from ((job.folder, question, failure(question, results)) for question in job.questions)
+        elif isinstance(results, ReadreelError):
+            raise results
+        else:
+            yield from results
+
+
+def _settings(reader: Reader, frames: Frames) -> dict[str, Any]:
+    return reader.settings.deciding() | {"model": reader.model_name, "frames": frames}
 
 
 def _provenance(settings: dict[str, Any]) -> Report:

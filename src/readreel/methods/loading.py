@@ -19,7 +19,7 @@ def named_method(settings: Settings) -> Method:
         return Plain(sampling)
     if settings.method == "sfa":
         name, text_only = settings.scorer or settings.text_scorer, bool(settings.text_scorer)
-        scorer = named_model(name, settings, text_only) if name else None
+        scorer = named_model(name, settings) if name else None
         adaptive = settings.windows == "adaptive"
         return SFA(sampling, settings.alpha, settings.tau, adaptive, settings.relevance, scorer, text_only)
     if ":" in settings.method:

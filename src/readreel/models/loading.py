@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from readreel.errors import ModelUnavailableError, ReadreelError, first_line
+from readreel.errors import ModelUnavailableError, ReadreelError, UsageError, first_line
 from readreel.models.protocol import Encoded, Picture, Prompt, Reply, VisionLanguageModel
 from readreel.settings import Settings
 
@@ -48,27 +48,34 @@ class Lazy:
         return self._model.choose(prompts, options)
 
 
-def named_model(name: str, settings: Settings, text_only: bool = False) -> Lazy:
+def named_model(name: str, settings: Settings) -> Lazy:
     """The model of that name, or for an empty name the default for this hardware."""
+    if settings.base_url and not name:
+        raise UsageError(f"which model on {settings.base_url}? Name it with --model")
     if not name:
         name = GPU_MODEL if (_gpu_memory(settings) or 0) >= GPU_MODEL_MEMORY else SMALL_MODEL
-    return Lazy(name, lambda: _load(name, settings, text_only))
+    return Lazy(name, lambda: _load(name, settings))
 
 
-def _load(name: str, settings: Settings, text_only: bool) -> VisionLanguageModel:
+def _load(name: str, settings: Settings) -> VisionLanguageModel:
+    if settings.base_url:
+        from readreel.models.remote import RemoteModel
+
+        log.info("Using %s at %s", name, settings.base_url)
+        return RemoteModel(name, settings)
     from readreel.models.hub import fetch
 
     gpu_memory = _gpu_memory(settings)
     folder = fetch(name, gpu_memory)
     log.info("Using %s", name)
     on_x86 = platform.machine().lower() in ("x86_64", "amd64") and settings.device in ("auto", "cpu") and not gpu_memory
-    if on_x86 and settings.precision == "auto" and not text_only and _has_fast_path(folder):
+    if on_x86 and settings.precision == "auto" and _has_fast_path(folder):
         from readreel.models.smolvlm.model import SmolVLM
 
         return SmolVLM(folder)
     from readreel.models.local.model import LocalModel
 
-    return LocalModel.load(folder, settings.device, settings.precision, text_only, settings.trust_remote_code)
+    return LocalModel.load(folder, settings.device, settings.precision, settings.trust_remote_code)
 
 
 def _has_fast_path(folder: Path) -> bool:

@@ -1,14 +1,25 @@
-"""What a model keeps between calls."""
+"""What a model keeps between calls, and how much of it."""
 
 import hashlib
+import math
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from PIL import Image
+
 from readreel.models.protocol import Picture
 
 Value = TypeVar("Value")
+
+PICTURE_PIXELS = 1280 * 720  # about 1,200 tokens for Qwen
+
+
+def within(picture: Picture, pixels: float) -> Picture:
+    scale = math.sqrt(pixels / (picture.width * picture.height))
+    size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+    return picture.resize(size, Image.Resampling.LANCZOS) if scale < 1 else picture
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,9 @@ class SFA:
 
 def _text_lines(clip: Clip, frame: Frame) -> dict[Box, str]:
     """Each line's box and reading, from the top down."""
+    if clip.index.supplied:
+        shown = (track for track in clip.scan().tracks if track.start <= frame.time <= track.end)
+        return {track.box_at(frame.time): track.text for track in shown}
     short, long = sorted((clip.video.width, clip.video.height))
     quads = clip.spotter.detect(frame.pixels, min(max(1, 736 / short), 2000 / long))  # PP-OCR's usual input size
     quads = [quad for quad in quads if min(upright_box(quad).width, upright_box(quad).height) >= SMALLEST_LINE]

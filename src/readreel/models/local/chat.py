@@ -1,24 +1,16 @@
 """Prompts to tensors, through the model's own chat template and processor."""
 
-import math
 import re
 from collections.abc import Sequence
 from typing import Any
 
 import torch
-from PIL import Image
 
+from readreel.models.memory import within
 from readreel.models.protocol import Picture, Prompt
 
-PICTURE_PIXELS = 1280 * 720  # about 1,200 tokens for Qwen
 VIDEO_PIXELS = 24_000_000  # all of a video's frames together: about 15,000 tokens
 _TEXT_GOES_HERE = "\x00"
-
-
-def within(picture: Picture, pixels: float) -> Picture:
-    scale = math.sqrt(pixels / (picture.width * picture.height))
-    size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
-    return picture.resize(size, Image.Resampling.LANCZOS) if scale < 1 else picture
 
 
 class Chat:
@@ -27,6 +19,7 @@ class Chat:
     def __init__(self, processor: Any, takes_video: bool, device: torch.device) -> None:
         self._processor, self._takes_video, self._device = processor, takes_video, device
         self.tokenizer = getattr(processor, "tokenizer", processor)
+        self.takes_pictures = processor is not self.tokenizer
         self.tokenizer.padding_side = "left"  # so that every row's next token is in the last column
         if self.tokenizer.pad_token is None:
             self.tokenizer.pad_token = self.tokenizer.eos_token
@@ -42,7 +35,7 @@ class Chat:
         parts = ("video",) if self.is_video(prompt) else ("image",) * len(prompt.pictures)
         if parts not in self._templates:
             content: Any = [*({"type": part} for part in parts), {"type": "text", "text": _TEXT_GOES_HERE}]
-            messages = [{"role": "user", "content": _TEXT_GOES_HERE if self._processor is self.tokenizer else content}]
+            messages = [{"role": "user", "content": content if self.takes_pictures else _TEXT_GOES_HERE}]
             self._templates[parts] = self._processor.apply_chat_template(
                 messages, add_generation_prompt=True, tokenize=False, enable_thinking=False
             ).split(_TEXT_GOES_HERE)

@@ -11,9 +11,9 @@ import transformers
 from readreel import progress
 from readreel.errors import ContextOverflowError, ModelError, ModelUnavailableError
 from readreel.models.local.batch import Batch, Prefix, has_separable_cache
-from readreel.models.local.chat import PICTURE_PIXELS, Chat, within
+from readreel.models.local.chat import Chat
 from readreel.models.local.hardware import is_out_of_memory, pick_device, pick_dtype
-from readreel.models.memory import Prepared, Recent
+from readreel.models.memory import PICTURE_PIXELS, Prepared, Recent, within
 from readreel.models.options import option_tokens, shares
 from readreel.models.protocol import Picture, Prompt, Reply
 
@@ -33,10 +33,11 @@ class LocalModel:
         self._stops = {self._chat.tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])}
 
     @classmethod
-    def load(cls, folder: Path, device: str, precision: str, text_only: bool, trust_remote_code: bool) -> "LocalModel":
+    def load(cls, folder: Path, device: str, precision: str, trust_remote_code: bool) -> "LocalModel":
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         place = pick_device(device)
+        text_only = not any(folder.glob("*processor_config.json"))
         kind = transformers.AutoModelForCausalLM if text_only else transformers.AutoModelForImageTextToText
         reader = transformers.AutoTokenizer if text_only else transformers.AutoProcessor
         try:
@@ -56,6 +57,8 @@ class LocalModel:
         return cls(model, reader.from_pretrained(folder, trust_remote_code=trust_remote_code))
 
     def encode(self, pictures: Sequence[Picture]) -> list[Prepared]:
+        if not self._chat.takes_pictures:
+            raise ModelUnavailableError("this model reads only text: choose a vision-language model")
         return [Prepared.of(within(picture.convert("RGB"), PICTURE_PIXELS)) for picture in pictures]
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float]]:

@@ -1,0 +1,52 @@
+"""Putting one video's questions to a reader, on the whole video or by RoadTextVQA's single-frame protocols."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from readreel.errors import ModelUnavailableError, ReadreelError, StorageError, first_line
+from readreel.evaluation.metrics import normalised
+from readreel.evaluation.predictions import Prediction
+from readreel.evaluation.questions import Question
+from readreel.reader import Reader
+from readreel.records import Answer
+
+Frames = Literal["all", "annotated", "vote"]
+VOTERS = 10
+
+
+def answer_all(reader: Reader, path: Path, questions: Sequence[Question], frames: Frames) -> Iterator[Prediction]:
+    """A failure is recorded with its cause, unless every later question would share it."""
+    for question in questions:
+        started = time.perf_counter()
+        outcome: dict[str, Any]
+        try:
+            answer = _ask(reader, path, question, frames)
+            outcome = answer.to_json() | {"answer": str(answer.best_guess), "declined": answer.declined}
+        except (ModelUnavailableError, StorageError):
+            raise
+        except Exception as error:  # noqa: BLE001 (a user's own method may raise anything)
+            yield failure(question, error)
+        else:
+            yield Prediction(video_id=question.video_id, seconds=round(time.perf_counter() - started, 3), **outcome)
+
+
+def failure(question: Question, error: Exception) -> Prediction:
+    kind = "" if isinstance(error, ReadreelError) else f"{type(error).__name__}: "
+    return Prediction(video_id=question.video_id, answer=None, error=kind + first_line(error))
+
+
+def _ask(reader: Reader, path: Path, question: Question, frames: Frames) -> Answer:
+    if frames == "all":
+        return reader.ask(path, question.text, end=question.cutoff)
+    length = reader.clip(path, end=question.cutoff).duration
+    times = [length * (voter + 0.5) / VOTERS for voter in range(VOTERS)]
+    if frames == "annotated":  # an unanswerable question has no such frame, and gets the middle one
+        times = [min(length / 2 if question.evidence_time is None else question.evidence_time, max(0, length - 0.01))]
+    answers = [reader.ask(path, question.text, moment, moment) for moment in dict.fromkeys(times)]
+    votes = [normalised(answer.best_guess) for answer in answers]
+    winner = max(votes, key=votes.count)
+    chosen = answers[votes.index(winner)]
+    return replace(chosen, confidence=votes.count(winner) / len(votes)) if len(votes) > 1 else chosen

@@ -1,0 +1,169 @@
+"""A model on an OpenAI-compatible server."""
+
+import base64
+import io
+import math
+import os
+import re
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import openai
+
+from readreel import progress
+from readreel.errors import ContextOverflowError, ModelError, ModelUnavailableError
+from readreel.models.memory import PICTURE_PIXELS, within
+from readreel.models.options import shares
+from readreel.models.protocol import Picture, Prompt, Reply
+from readreel.settings import Settings
+from readreel.timecodes import format_time
+
+Result = TypeVar("Result")
+
+RETRIES = 3
+REPLY_TOKENS = 256  # far above a short answer, so that a cut reply means that something is wrong
+CHOICE_TOKENS = 8
+_OVERFLOW = re.compile(r"context|too (long|large|many)|at most \d+ image|maximum.*(length|images)", re.IGNORECASE)
+_THOUGHT = re.compile(r"<think>.*?(</think>|$)", re.DOTALL)
+_MARKUP = " \n*_\"'`("
+
+
+class RemoteModel:
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.name, self._settings = name, settings
+        is_openai = urlsplit(settings.base_url)[:2] == ("https", "api.openai.com")
+        self._key = (
+            os.environ.get(settings.api_key_env) or (is_openai and os.environ.get("OPENAI_API_KEY")) or ""
+        ).strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ModelUnavailableError("the API key holds characters that no key has: set it again")
+        self._client = openai.OpenAI(
+            base_url=settings.base_url,
+            api_key=self._key or "none",
+            timeout=settings.timeout,
+            max_retries=RETRIES,
+            http_client=openai.DefaultHttpxClient(follow_redirects=False),  # frames go only to the named server
+        )
+        if not is_openai:  # the client picks these up from OpenAI's variables
+            self._client.organization = self._client.project = None
+            self._client._custom_headers = {}
+        # Servers differ in which of these they accept, and each is dropped once a server objects to it.
+        self._wishes = {"logprobs", "temperature", "max_tokens", "chat_template_kwargs", "reasoning_effort"}
+
+    def encode(self, pictures: Sequence[Picture]) -> list[str]:
+        return [_data_url(picture) for picture in pictures]
+
+    def generate(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        return self._each(prompts, self._reply)
+
+    def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float]]:
+        return self._each(prompts, lambda prompt: self._choice(prompt, options))
+
+    def _reply(self, prompt: Prompt) -> Reply:
+        choice = self._complete(prompt, max(prompt.max_tokens, REPLY_TOKENS), alternatives=0)
+        if choice.finish_reason == "length":
+            raise ModelError(f"{self.name}'s reply was cut off at the token limit: turn its thinking off on the server")
+        tokens = _tokens(choice)
+        return Reply(self._text(choice), sum(token.logprob for token in tokens) if tokens else None)
+
+    def _choice(self, prompt: Prompt, options: Sequence[str]) -> list[float]:
+        """Without log-probabilities, the option that the model wrote takes all of the probability."""
+        choice = self._complete(prompt, CHOICE_TOKENS, alternatives=20)
+        first = next((token for token in _tokens(choice) if token.token.strip(_MARKUP)), None)
+        starts = [(top.token, math.exp(top.logprob)) for top in (first and first.top_logprobs) or []]
+        masses = [sum(mass for start, mass in starts if _means(start, option, options)) for option in options]
+        if not any(masses):
+            written = self._text(choice).strip(_MARKUP)
+            masses = [float(bool(o and re.match(rf"{re.escape(o)}\b", written, re.IGNORECASE))) for o in options]
+        return shares(options, masses)
+
+    def _text(self, choice: Any) -> str:
+        if getattr(choice.message, "refusal", None) or choice.finish_reason == "content_filter":
+            raise ModelError(f"{self.name} refused the request: reword the question or choose another model")
+        if not (text := _THOUGHT.sub("", choice.message.content or "").strip()):
+            raise ModelError(f"{self.name} gave an empty reply: turn its thinking off on the server, or choose another")
+        return text
+
+    def _complete(self, prompt: Prompt, tokens: int, alternatives: int) -> Any:
+        if len(prompt.pictures) > self._settings.max_pictures:
+            raise ContextOverflowError(f"the prompt has {len(prompt.pictures)} pictures: raise --max-pictures")
+        messages: Any = [{"role": "user", "content": _content(prompt)}]
+        while True:
+            wishes = set(self._wishes)
+            try:
+                response = self._client.chat.completions.create(
+                    model=self.name, messages=messages, extra_body=_parameters(wishes, tokens, alternatives)
+                )
+            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+                unwelcome = {wish for wish in wishes if wish in str(error).lower()}
+                if not unwelcome or ("max_tokens" in unwelcome and _OVERFLOW.search(str(error))):
+                    raise self._explained(error) from None
+                self._wishes -= unwelcome
+            except (openai.OpenAIError, ValueError) as error:
+                raise self._explained(error) from None  # the original may quote the key
+            else:
+                if not getattr(response, "choices", None) or not response.choices[0].message:
+                    raise ModelError(f"{self._settings.base_url} sent no completion: check that it ends in /v1")
+                return response.choices[0]
+
+    def _explained(self, error: Exception) -> ModelError:
+        server, status = self._settings.base_url, getattr(error, "status_code", None)
+        said = " ".join((str(error).replace(self._key, "[key]") if self._key else str(error)).split())[:300]
+        if isinstance(error, openai.APITimeoutError):
+            return ModelError(f"{server} did not answer in {self._settings.timeout:g} s: raise --timeout")
+        if isinstance(error, openai.APIConnectionError):
+            return ModelUnavailableError(f"cannot reach {server}: check that the server is running")
+        if status in (401, 403):
+            variable = self._settings.api_key_env or "a variable named by --api-key-env"
+            return ModelUnavailableError(f"{server} refused the key (HTTP {status}): put the right one in {variable}")
+        if status == 404:
+            return ModelUnavailableError(f"{server} does not serve {self.name} ({said}): check --model and --base-url")
+        if status == 413 or (status in (400, 422, 500) and _OVERFLOW.search(said)):
+            return ContextOverflowError(f"the prompt is too large for {self.name} ({said}): raise the server's context")
+        return ModelError(f"{server} failed ({said}): see the server's log, or lower --concurrency")
+
+    def _each(self, prompts: Sequence[Prompt], ask: Callable[[Prompt], Result]) -> list[Result]:
+        pool = ThreadPoolExecutor(self._settings.concurrency)
+        try:
+            return list(progress.counted(pool.map(ask, prompts), "Asking the server", len(prompts)))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _data_url(picture: Picture) -> str:
+    file = io.BytesIO()
+    within(picture.convert("RGB"), PICTURE_PIXELS).save(file, "JPEG", quality=92)
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def _content(prompt: Prompt) -> str | list[dict[str, Any]]:
+    """Pictures first, so that a server can cache them across questions."""
+    if not prompt.pictures:
+        return prompt.text
+    timed = prompt.times is not None and len(prompt.times) > 1
+    times = f"These are video frames at {', '.join(map(format_time, prompt.times or ()))}.\n" * timed
+    pictures = [{"type": "image_url", "image_url": {"url": url}} for url in prompt.pictures]
+    return [*pictures, {"type": "text", "text": times + prompt.text}]
+
+
+def _parameters(wishes: set[str], tokens: int, alternatives: int) -> dict[str, Any]:
+    groups: dict[str, dict[str, Any]] = {
+        "logprobs": {"logprobs": True} | ({"top_logprobs": alternatives} if alternatives else {}),
+        "temperature": {"temperature": 0},
+        "max_tokens": {"max_tokens": tokens},
+        "chat_template_kwargs": {"chat_template_kwargs": {"enable_thinking": False}},
+        "reasoning_effort": {"reasoning_effort": "none"},
+    }
+    return {name: value for wish in sorted(wishes) for name, value in groups[wish].items()}
+
+
+def _tokens(choice: Any) -> list[Any]:
+    return list(getattr(choice.logprobs, "content", None) or [])
+
+
+def _means(token: str, option: str, options: Sequence[str]) -> bool:
+    """Whether the token starts this option and no other."""
+    start = token.strip(_MARKUP).lower()
+    return bool(start) and [other for other in options if other.lower().startswith(start)] == [option]
