@@ -20,7 +20,9 @@ TINY_VISION = {"depth": 2, "hidden_size": 32, "intermediate_size": 48, "num_head
 def tokenizer(corpus=("yes Yes no No left Left right Right " * 4,)):
     """Byte-level, with whole tokens for the words of `corpus`."""
     specials = [f"<|{name}|>" for name in SPECIAL.split()]
-    blank = transformers.Qwen2Tokenizer(vocab={b: n for n, b in enumerate(pre_tokenizers.ByteLevel.alphabet())}, merges=[])
+    blank = transformers.Qwen2Tokenizer(
+        vocab={b: n for n, b in enumerate(pre_tokenizers.ByteLevel.alphabet())}, merges=[]
+    )
     trained = blank.train_new_from_iterator([list(corpus)], 2000, new_special_tokens=specials, show_progress=False)
     trained.eos_token, trained.pad_token = "<|im_end|>", "<|endoftext|>"
     return trained
@@ -37,7 +39,11 @@ def processor(family, words):
 def model(family, words, text, vision, device="cpu", dtype=torch.float32):
     ids = {
         f"{name}_token_id": words.convert_tokens_to_ids(f"<|{token}|>")
-        for name, token in (("image", "image_pad"), ("video", "video_pad"), *((f"vision_{e}",) * 2 for e in ("start", "end")))
+        for name, token in (
+            ("image", "image_pad"),
+            ("video", "video_pad"),
+            *((f"vision_{e}",) * 2 for e in ("start", "end")),
+        )
     }
     text = {"vocab_size": len(words), "bos_token_id": None, "eos_token_id": words.eos_token_id} | text
     config = transformers.AutoConfig.for_model(family, text_config=text, vision_config=vision, **ids)

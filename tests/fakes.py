@@ -1,5 +1,8 @@
 """Stand-ins that fit the public protocols."""
 
+import os
+import signal
+
 import numpy as np
 
 from readreel import Answer, Evidence
@@ -53,3 +56,14 @@ class LastWord:
             raise RuntimeError("asked to fail")
         evidence = Evidence(min(clip.end, clip.video.duration), clip.video.bounds, question)
         return Answer(word, 0.5, (evidence,), declined=word == "nothing")
+
+
+class Mortal(LastWord):
+    """Kills its process on "die once" (the first time) and on "die always"."""
+
+    def answer(self, clip, question, model):
+        mark = clip.video.path.with_suffix(".died")
+        if "die always" in question or ("die once" in question and not mark.exists()):
+            mark.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return super().answer(clip, question, model)

@@ -31,7 +31,9 @@ def stock_reply(network, processor, text, kind, **media):
     messages = [{"role": "user", "content": [{"type": kind}, {"type": "text", "text": text}]}]
     chat = processor.apply_chat_template(messages, add_generation_prompt=True, enable_thinking=False)
     inputs = processor(text=[chat], return_tensors="pt", **media)
-    output = network.generate(**inputs, max_new_tokens=4, do_sample=False, output_logits=True, return_dict_in_generate=True)
+    output = network.generate(
+        **inputs, max_new_tokens=4, do_sample=False, output_logits=True, return_dict_in_generate=True
+    )
     reply = processor.decode(output.sequences[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True).strip()
     return reply, pytest.approx(sum(float(step.log_softmax(-1).max()) for step in output.logits), abs=1e-3)
 

@@ -21,7 +21,10 @@ def subject(request, tmp_path_factory):
     elif request.param == "smolvlm":
         yield request.getfixturevalue("real_model"), 0.05  # activations are rounded to 8 bits
     elif request.param in random_qwen.FAMILIES:
-        yield Reader(model=random_qwen.tiny(request.param, tmp_path_factory.mktemp("qwen")), precision="float32").model, 1e-3
+        yield (
+            Reader(model=random_qwen.tiny(request.param, tmp_path_factory.mktemp("qwen")), precision="float32").model,
+            1e-3,
+        )
     else:
         yield Reader(precision="float32").model, 1e-3
 
@@ -48,7 +51,9 @@ def test_batched_and_repeated_scores_equal_single_ones(subject, prompts):
     assert batched[0] != batched[1]
     singly = [model.choose([prompt], YES_NO)[0][0] for prompt in prompts]
     assert [row[0] for row in batched] == pytest.approx(singly, abs=tolerance)
-    assert [row[1] for row in model.choose(prompts[::-1], ["no", "yes"])][::-1] == pytest.approx(singly, abs=tolerance + 1e-9)
+    assert [row[1] for row in model.choose(prompts[::-1], ["no", "yes"])][::-1] == pytest.approx(
+        singly, abs=tolerance + 1e-9
+    )
 
 
 def test_batched_replies_equal_single_ones(subject, prompts):
@@ -77,4 +82,6 @@ def test_nothing_gives_nothing(subject):
 
 def test_a_prompt_past_the_limit_is_an_error(subject, prompts):
     with pytest.raises(ContextOverflowError):
-        subject[0].generate([Prompt("What?", list(prompts[0].pictures) * (33 if subject[1] == 0 else 1), max_tokens=10**7)])
+        subject[0].generate(
+            [Prompt("What?", list(prompts[0].pictures) * (33 if subject[1] == 0 else 1), max_tokens=10**7)]
+        )

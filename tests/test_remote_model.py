@@ -61,7 +61,9 @@ def test_scores_add_up_the_spellings_of_each_option(server, model):
 
 
 def test_a_server_without_log_probabilities_is_asked_for_them_once(server, model):
-    server.usual = lambda request: failure(400, "Logprobs is not enabled") if "logprobs" in request else completion("**No.**")
+    server.usual = lambda request: (
+        failure(400, "Logprobs is not enabled") if "logprobs" in request else completion("**No.**")
+    )
     assert model.choose(ASK, ["yes", "no"]) == [pytest.approx([0, 1])]
     assert model.generate(ASK)[0].log_probability is None
     assert len(server.requests) == 3
@@ -79,12 +81,16 @@ def test_requests_overlap_up_to_the_limit(server):
         return completion(request["messages"][0]["content"])
 
     server.usual = slowly
-    replies = Reader(model="mock", base_url=server.url, concurrency=3).model.generate([Prompt(str(n)) for n in range(9)])
+    replies = Reader(model="mock", base_url=server.url, concurrency=3).model.generate(
+        [Prompt(str(n)) for n in range(9)]
+    )
     assert ([reply.text for reply in replies], max(most)) == (list("012345678"), 3)
 
 
 def test_pictures_come_first_and_within_the_cap(server, tmp_path):
-    answer = Reader("plain", "mock", base_url=server.url, max_pictures=2).ask(counting_video(tmp_path / "a.mp4"), "What?")
+    answer = Reader("plain", "mock", base_url=server.url, max_pictures=2).ask(
+        counting_video(tmp_path / "a.mp4"), "What?"
+    )
     [(_, request)] = server.requests
     assert [part["type"] for part in request["messages"][0]["content"]] == ["image_url", "image_url", "text"]
     assert "only 2 of 4" in answer.warnings[0]
@@ -133,8 +139,8 @@ def test_options_beat_the_environment_which_beats_the_file(monkeypatch, tmp_path
 
 def test_a_remote_run_does_not_import_torch(server, drive):
     program = (
-        f"import readreel, sys; readreel.Reader(model='mock', base_url={server.url!r}).ask({str(drive)!r}, 'What?', end=1);"
-        "print('torch' in sys.modules)"
+        f"import readreel, sys; reader = readreel.Reader(model='mock', base_url={server.url!r});"
+        f"reader.ask({str(drive)!r}, 'What?', end=1); print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
     assert server.requests
@@ -153,7 +159,15 @@ def test_the_demo_through_a_real_server(drive, command, real_model, tmp_path):
             (tmp_path / file.name).write_text(json.dumps(json.loads(file.read_text()) | {"do_image_splitting": False}))
         else:
             (tmp_path / file.name).symlink_to(file)
-    serve = [Path(sys.executable).with_name("transformers"), "serve", tmp_path, "--host", "127.0.0.1", "--port", str(port)]
+    serve = [
+        Path(sys.executable).with_name("transformers"),
+        "serve",
+        tmp_path,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
     with subprocess.Popen([*serve, "--dtype", "float32"], env=os.environ | {"HF_HUB_OFFLINE": "1"}) as process:
         try:
             for _ in range(240):

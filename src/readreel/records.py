@@ -82,7 +82,8 @@ class Track:
     @property
     def stays_put(self) -> bool:
         """Whether it keeps one place in the picture. A line may grow sideways as it is typed."""
-        return all(stays_put(self.box, sighting.box) for sighting in (self.path[0], self.path[-1]))
+        odd = len(self.path) // 8  # a few stray boxes at either end do not count
+        return all(stays_put(self.box, sighting.box) for sighting in (self.path[odd], self.path[-1 - odd]))
 
     def box_at(self, time: float) -> Box:
         later = bisect_left(self.path, time, key=lambda sighting: sighting.time)

@@ -79,7 +79,8 @@ def icdar_xml(scan: Scan) -> Iterator[str]:
         for track in tracks:
             x1, y1, x2, y2 = track.box_at(time).pixels()
             points = "".join(f'<Point x="{x}" y="{y}"/>' for x, y in ((x1, y1), (x2, y1), (x2, y2), (x1, y2)))
-            yield f'<object ID="{track.id}" Transcription={quoteattr(printable(track.text_at(time)))}>{points}</object>\n'
+            text = quoteattr(printable(track.text_at(time)))
+            yield f'<object ID="{track.id}" Transcription={text}>{points}</object>\n'
         yield "</frame>\n"
     yield "</Frames>\n"
 

@@ -18,6 +18,7 @@ STILL_PIXELS = 950_000, 3_700_000  # a still picture is enlarged to the first, o
 LARGEST_ZOOM = 2.0
 SMALL = 18  # pixels of line height at the first look, below which the detector merges and misses lines
 TILE = 384, 288  # what the second look takes in, after magnifying
+MOST_REGIONS = 8
 GRID = 64  # regions come in few sizes, since each new size compiles new kernels
 
 
@@ -50,8 +51,10 @@ def whole_regions(changed: Sequence[Box], known: Sequence[Box], area: Box, scale
                 break
             region = grown
         regions.append(grown.clipped(area))
-    if sum(region.area for region in regions) > 0.5 * area.area or len(regions) > 8:
+    if sum(region.area for region in regions) > 0.5 * area.area:
         return [area]
+    if len(regions) > MOST_REGIONS:
+        regions = [Box.around(regions)]
     step = GRID / scale
     sizes = ((math.ceil(region.width / step) * step, math.ceil(region.height / step) * step) for region in regions)
     return [Box.centred(*region.centre, *size).moved_inside(area) for region, size in zip(regions, sizes, strict=True)]

@@ -15,19 +15,20 @@ from readreel.words import squeezed
 LONGEST_GAP = 2.0  # seconds that a line may be hidden and still be the same line
 BRIEF = 0.7  # seconds: a state this short is a slip or a keystroke, not a caption
 SURE = 0.93
+TICK = 1.6  # seconds: numbers that change more slowly than this are captions
+_OPENING = slice(2, 10)  # a ticker's first letters, past those that the edge cuts
 _CLOCK = re.compile(r"\d:\d\d")
 _NUMBER = re.compile(r"\d+")
 
 
 def mend(pieces: Iterable[Track]) -> list[Track]:
-    tracks = _merged(pieces, _is_same_line, _joined)
+    tracks = _merged(pieces, _is_same_line)
     tracks = [track for run in _runs_of_a_counter(tracks) for track in ([_counter(run)] if _ticks(run) else run)]
-    return _merged(tracks, _is_part, _joined)
+    # Glimpses of a line can bridge two pieces of it that were too far apart before.
+    return _merged(_merged(tracks, _is_part), _is_same_line)
 
 
-def _merged(
-    pieces: Iterable[Track], belongs: Callable[[Track, Track], bool], join: Callable[[Track, Track], Track]
-) -> list[Track]:
+def _merged(pieces: Iterable[Track], belongs: Callable[[Track, Track], bool]) -> list[Track]:
     """A sweep through time that joins each piece to the first recent track that it belongs with."""
     done: list[Track] = []
     recent: list[Track] = []
@@ -38,7 +39,7 @@ def _merged(
         for track in sorted(recent, key=lambda track: -track.end):
             if belongs(track, piece) and not _replaced_between(track, start, recent):
                 recent = [other for other in recent if other is not track]
-                piece = join(track, piece)
+                piece = _joined(track, piece)
         recent.append(piece)
     return done + recent
 
@@ -67,16 +68,17 @@ def _nearest_boxes(one: Track, other: Track) -> tuple[Box, Box, float]:
 def _is_same_line(one: Track, other: Track) -> bool:
     texts = squeezed(one.text), squeezed(other.text)
     likeness = fuzz.ratio(*texts)
-    if likeness < 70:
+    if likeness < 70 or one.changes or other.changes:
         return False
     mine, theirs, apart = _nearest_boxes(one, other)
     if one.stays_put and other.stays_put and stays_put(mine, theirs):
         return texts[0] == texts[1] or (
             min(one.confidence, other.confidence) < SURE and not _numbers_differ(one, other)
         )
-    if mine.iou(theirs) > 0.3:
+    if max(mine.share_inside(theirs), theirs.share_inside(mine)) > 0.6:
         return texts[0] == texts[1] or min(one.confidence, other.confidence) < SURE or not _numbers_differ(one, other)
-    if not apart or (_is_caption(one) and _is_caption(other)):  # both on screen at once, or both fixed in two places
+    together = {seen.time for seen in one.path} & {seen.time for seen in other.path}
+    if together or (_is_caption(one) and _is_caption(other) and (texts[0] != texts[1] or len(texts[0]) < 5)):
         return False
     reach = (mine.width + theirs.width) / 2 + (mine.height + theirs.height) * (1 + 2 * apart)
     sure = min(one.confidence, other.confidence) >= SURE
@@ -96,17 +98,21 @@ def _is_part(one: Track, other: Track) -> bool:
     """Whether the shorter is a glimpse of the longer: half hidden, cut by the edge, or still being typed."""
     part, whole = sorted((one, other), key=lambda track: len(squeezed(track.text)))
     short, long = squeezed(part.text), squeezed(whole.text)
-    if not short or len(short) == len(long) or fuzz.partial_ratio(short, long) < (100 if len(short) < 4 else 75):
+    if not short or len(short) == len(long):
+        return False
+    slips = 0 if len(short) < 3 else 1 if part.confidence > SURE else len(short) / 3  # a cut letter is often misread
+    if fuzz.partial_ratio(short, long) < 100 * (1 - slips / len(short)) - 1:
         return False
     inner, outer, apart = _nearest_boxes(part, whole)
     at_once = min(part.end, whole.end) - max(part.start, whole.start) > 0.5 * (part.end - part.start)
     if part.changes or whole.changes:
         return at_once and bool(whole.changes) and inner.share_inside(outer) > 0.6
-    if _is_caption(part) and part.confidence > SURE and not at_once:
+    mid_word = whole.text.startswith(part.text) and whole.text[len(part.text) - 1 :][:2].isalpha()
+    if _is_caption(part) and part.confidence > SURE and not at_once and not (mid_word and part.end - part.start < TICK):
         return False
     if whole.confidence < part.confidence - 0.15:
         return False
-    margin = 2 * apart * outer.height * (not whole.stays_put or whole.sightings == 1)
+    margin = min(2, 2 * apart) * outer.height * (not whole.stays_put or whole.sightings == 1)
     return inner.share_inside(outer.padded(margin, margin / 2)) > 0.6
 
 
@@ -117,7 +123,8 @@ def _joined(one: Track, other: Track) -> Track:
     loser, winner = sorted((one, other), key=lambda track: (merit(track), track.box.area))
     if _holds(loser, winner):
         loser, winner = winner, loser
-    path = {seen.time: seen for seen in (*loser.path, *winner.path)}
+    whole = len(loser.text) > 0.8 * len(winner.text)  # the box of a part is not the line's box
+    path = {seen.time: seen for seen in (*(loser.path if whole else ()), *winner.path)}
     rivals = (text for text in (*winner.rivals, loser.text) if squeezed(text) not in squeezed(winner.text))
     return replace(
         winner,
@@ -134,10 +141,10 @@ def _holds(whole: Track, part: Track) -> bool:
 
 
 def _runs_of_a_counter(tracks: Iterable[Track]) -> Iterator[list[Track]]:
-    """Tracks that follow one another in one place and differ only in their numbers. Any other track is a run of one."""
+    """Tracks that follow one another in one place as a clock or a ticker does. Any other track is a run of one."""
     runs: list[list[Track]] = []
     for track in sorted(tracks, key=lambda track: track.start):
-        if not _NUMBER.search(track.text) or not track.stays_put:
+        if not (_NUMBER.search(track.text) or len(track.text) > 2 * _OPENING.stop) or not track.stays_put:
             yield [track]
             continue
         yield from (run for run in runs if track.start - run[-1].end > LONGEST_GAP)
@@ -151,17 +158,27 @@ def _runs_of_a_counter(tracks: Iterable[Track]) -> Iterator[list[Track]]:
 
 
 def _counts_on(before: Track, after: Track) -> bool:
+    if after.start <= before.start or not stays_put(before.box, after.box):
+        return False
     shapes = (squeezed(_NUMBER.sub("0", track.text)) for track in (before, after))
-    return after.start > before.start and stays_put(before.box, after.box) and fuzz.ratio(*shapes) >= 70
+    numbered = _NUMBER.search(before.text) and _NUMBER.search(after.text)
+    return _scrolled(before, after) or bool(numbered and fuzz.ratio(*shapes) >= 70)
+
+
+def _scrolled(before: Track, after: Track) -> bool:
+    opening = squeezed(after.text)[_OPENING]
+    return len(opening) > 5 and squeezed(before.text).find(opening) > _OPENING.start
 
 
 def _ticks(run: Sequence[Track]) -> bool:
-    fewest = 2 if all(_CLOCK.search(track.text) for track in run[:2]) else 6
-    return len(run) >= fewest and median(track.end - track.start for track in run[: max(1, len(run) - 1)]) <= 1.6
+    if len(run) < 2 or median(track.end - track.start for track in run[:-1]) > TICK:
+        return False
+    scrolls = len(run) > 2 and all(map(_scrolled, run[:2], run[1:3]))
+    return len(run) >= 6 or scrolls or all(_CLOCK.search(track.text) for track in run[:2])
 
 
 def _counter(run: Sequence[Track]) -> Track:
-    """One track for a running clock. Its text is one that it really showed, and `changes` has them all."""
+    """One track for a running clock or a ticker. Its text is one that it really showed, and `changes` has them all."""
     path: dict[float, Sighting] = {seen.time: seen for track in run for seen in track.path}
     return replace(
         max(run, key=lambda track: track.confidence),

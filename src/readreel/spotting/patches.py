@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import cv2
@@ -22,9 +23,12 @@ class Patch:
         self._shrink = max(1, round(min(box.width, box.height) / PATCH_HEIGHT))
         self._pixels = self._cut(frame, 0)
 
-    def is_unchanged_in(self, frame: Frame) -> bool:
-        """Down to a single digit."""
-        difference = cv2.absdiff(self._pixels, self._cut(frame, 0))
+    def is_unchanged_in(self, frame: Frame, shaken: bool = False) -> bool:
+        """Down to a single digit. With `shaken`, it may have moved a little."""
+        height, width = self._pixels.shape
+        around = self._cut(frame, min(height, width) // 2 if shaken else 0)
+        x, y = cv2.minMaxLoc(cv2.matchTemplate(around, self._pixels, cv2.TM_SQDIFF))[2] if shaken else (0, 0)
+        difference = cv2.absdiff(self._pixels, around[y : y + height, x : x + width])
         side = max(2, min(difference.shape) // 5)
         return bool(cv2.blur(difference, (side, side)).max() <= SAME_INK * np.ptp(self._pixels))
 
@@ -40,6 +44,12 @@ class Patch:
             frames, True, 1, max(1, len(frames) - 1), key=lambda frame: self.likeness_in(frame) < halfway
         )
         return frames[gone - 1]
+
+    def sharpest_change(self, frames: Sequence[Frame]) -> Frame:
+        """The frame that differs most from the one before. Scenery drifts, but a caption changes at once."""
+        cuts = (self._cut(frame, 0) for frame in frames)
+        jumps = [float((cv2.absdiff(*pair).astype(np.float32) ** 3).sum()) for pair in pairwise(cuts)]
+        return frames[int(np.argmax([0, *jumps]))]
 
     def _cut(self, frame: Frame, margin: int) -> Any:
         grey, step = frame.grey, self._shrink

@@ -20,8 +20,8 @@ from readreel.spotting.protocol import Quad, Reading
 if TYPE_CHECKING:
     from readreel.records import Pixels
 
-INK_THRESHOLD = 0.3
-LINE_THRESHOLD = 0.5
+INK_THRESHOLD = 0.2
+LINE_THRESHOLD = 0.35
 GROWTH = 1.6  # the detector marks a shrunken core of each line
 LINE_HEIGHT = 48
 LONGEST_LINE = 3200

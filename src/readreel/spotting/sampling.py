@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -17,10 +17,10 @@ PROBE_INTERVAL = 0.095
 THUMBNAIL_SIDE = 640
 CELL = 8  # thumbnail pixels
 CHANGED = 12  # grey levels: above compression noise, below pale text
-BUSY, QUIET = 0.2, 0.03  # shares of the picture in motion
+RINGING = 0.1  # the share of an edge's contrast by which it shimmers at each key frame
+BUSY, QUIET = 0.15, 0.02  # shares of the picture in motion
 QUIET_INTERVAL = 1.0
 BURST = 4  # looks in a row at things that appear; after that, one a second
-HELD = 0.19  # a frame shown for this long is a still picture
 
 
 @dataclass(frozen=True)
@@ -35,39 +35,54 @@ class Look:
     thumbnail_scale: float
 
 
+class _Probe(NamedTuple):
+    frames: list[Frame]  # since the probe before, ending with the one that it shows
+    thumbnail: Any
+    scale: float
+
+
 def looks(frames: Iterable[Frame], area: Box, busy_interval: float) -> Iterator[Look | Frame]:
     """The frames to read within `area`, and at the end the last frame of all."""
     passed: list[Frame] = []
     thumbnails: list[Any] = []
-    reference, probed_at, credit = None, -1.0, float(BURST)
-    for frame, following in pairwise(chain(frames, [None])):
-        assert frame
-        passed.append(frame)
-        held = following is None or frame.end - frame.time >= HELD
-        if frame.time - probed_at < PROBE_INTERVAL and not held:
-            continue
-        credit, probed_at = min(BURST, credit + frame.time - probed_at), frame.time
-        thumbnail, scale = _thumbnail(frame)
+    reference, credit = None, float(BURST)
+    for probe, following in pairwise(chain(_probes(frames), [None])):
+        assert probe
+        frame, thumbnail, inside = probe.frames[-1], probe.thumbnail, area.scaled(probe.scale)
+        credit = min(BURST, credit + frame.end - probe.frames[0].time)
+        passed += probe.frames
         thumbnails.append(thumbnail)
         if reference is None:
-            regions, due, still = [area], True, True
-        else:
-            changed = _changed_cells(reference, thumbnail, area.scaled(scale))
-            if not changed.any():
-                passed, thumbnails = [frame], [thumbnail]
-                continue
-            moving = _changed_cells(thumbnails[-2], thumbnail, area.scaled(scale))
-            waited = frame.time - passed[0].time
+            # The detector overlooks a small line in a vast blank, and blanks need no search anyway.
+            changed, due, still = _changed_cells(cv2.erode(thumbnail, None), thumbnail, inside), True, True
+        elif (changed := _changed_cells(reference, thumbnail, inside)).any():
+            moving = _changed_cells(thumbnail, (following or _Probe([], thumbnails[-2], 0)).thumbnail, inside)
+            # What stays as it is, or is gone again by the next probe, will not get any clearer by waiting.
+            under_way = cv2.dilate(moving & _changed_cells(reference, (following or probe).thumbnail, inside), None)
+            still = frame.end - frame.time >= busy_interval or (changed & ~under_way).sum() > 0.6 * changed.sum()
             interval = np.interp(moving.mean(), (QUIET, BUSY), (max(QUIET_INTERVAL, busy_interval), busy_interval))
-            at_rest = changed & ~cv2.dilate(moving, None)
-            still = frame.end - frame.time >= max(HELD, busy_interval) or at_rest.sum() > 0.6 * changed.sum()
-            due = waited >= interval - 0.02 or (still and credit >= 1) or (following is None and waited > HELD)
-            regions = _regions(changed, CELL / scale, area) if due else []
+            waited = frame.time - passed[0].time
+            due = waited >= interval - 0.02 or (still and (credit >= 1 or not following))
+            due |= not following and waited > busy_interval / 2
+        else:
+            passed, thumbnails = [frame], [thumbnail]
+            continue
         if due:
             credit = max(0, credit - still)
-            yield Look(frame, regions, still, passed, thumbnails, scale)
+            yield Look(frame, _regions(changed, CELL / probe.scale, area), still, passed, thumbnails, probe.scale)
             reference, passed, thumbnails = thumbnail, [frame], [thumbnail]
     yield from passed[-1:]
+
+
+def _probes(frames: Iterable[Frame]) -> Iterator[_Probe]:
+    since, probed_at = [], -1.0
+    for frame in frames:
+        since.append(frame)
+        if frame.time - probed_at >= PROBE_INTERVAL or frame.end - frame.time >= PROBE_INTERVAL:
+            yield _Probe(since, *_thumbnail(frame))
+            since, probed_at = [], frame.time
+    if since:
+        yield _Probe(since, *_thumbnail(since[-1]))
 
 
 def _thumbnail(frame: Frame) -> tuple[Any, float]:
@@ -85,9 +100,16 @@ def _thumbnail(frame: Frame) -> tuple[Any, float]:
 
 
 def _changed_cells(before: Any, after: Any, area: Box) -> Any:
-    difference = cv2.absdiff(before[area.slices()], after[area.slices()])
-    peaks = cv2.dilate(difference, np.ones((CELL, CELL), np.uint8), anchor=(0, 0))[::CELL, ::CELL]
-    return (peaks > CHANGED).astype(np.uint8)
+    before, after = before[area.slices()], after[area.slices()]
+    difference = _peaks(cv2.absdiff(before, after))
+    if difference.max() <= CHANGED:
+        return np.zeros_like(difference)
+    contrast = np.minimum(*(_peaks(picture) - ~_peaks(~picture) for picture in (before, after)))
+    return (difference > CHANGED + RINGING * contrast).astype(np.uint8)
+
+
+def _peaks(picture: Any) -> Any:
+    return cv2.dilate(picture, np.ones((CELL, CELL), np.uint8), anchor=(0, 0))[::CELL, ::CELL]
 
 
 def _regions(changed: Any, cell: float, area: Box) -> list[Box]:

@@ -9,16 +9,17 @@ from readreel.errors import UsageError
 from readreel.geometry import Box
 from readreel.records import Frame, Scan, Track
 from readreel.spotting.mending import mend
+from readreel.spotting.overlays import mark_overlays
 from readreel.spotting.protocol import TextSpotter
 from readreel.spotting.sampling import Look, looks
 from readreel.spotting.signs import group_signs
+from readreel.spotting.spelling import respelled
 from readreel.spotting.tracking import FAST, THOROUGH, Tracker
 from readreel.video import Video
 from readreel.words import squeezed
 
 PART = 120.0  # seconds
-BORDER = 0.15  # of the picture, where stamps and watermarks sit
-LONG_STAY = 30.0
+GLIMPSE = 0.45
 
 
 @dataclass(frozen=True)
@@ -64,30 +65,33 @@ class Scanner:
         mended = sorted(
             mend(piece for part in parts for piece in part.pieces), key=lambda t: (t.start, t.box.y1, t.box.x1)
         )
-        mended = [replace(track, overlay=self._is_overlay(track)) for track in mended]
-        tracks = [replace(track, id=number) for number, track in enumerate(filter(_is_read, mended), 1)]
-        unclear = tuple(track for track in mended if not _is_read(track) and _may_be_text(track))
+        read = respelled([track for track in mended if _is_read(track)])
+        tracks = mark_overlays(
+            [replace(track, id=number) for number, track in enumerate(read, 1)], video.bounds, self.length
+        )
+        signs = tuple(group_signs(tracks))
+        in_overlay = {number for sign in signs if sign.overlay for number in sign.tracks}
+        tracks = [replace(track, overlay=track.id in in_overlay) for track in tracks]
+        unclear = tuple(
+            replace(track, overlay=False) for track in mended if not _is_read(track) and _may_be_text(track)
+        )
         duration = max(video.duration, parts[-1].end) if math.isinf(self._end) else video.duration
         warnings = tuple(dict.fromkeys(warning for part in parts for warning in part.warnings))
         size = video.width, video.height
-        signs = tuple(group_signs(tracks))
         return Scan(str(video.path), *size, duration, video.frame_rate, tuple(tracks), signs, unclear, warnings)
-
-    def _is_overlay(self, track: Track) -> bool:
-        """Text that keeps to the border while the scenery moves, or ticks there. A slide's text is no overlay."""
-        bounds = self._video.bounds
-        at_border = track.box.share_inside(bounds.padded(-BORDER * bounds.width, -BORDER * bounds.height)) < 0.5
-        stay = track.end - track.start
-        lasting = stay >= min(0.8 * self.length, LONG_STAY) and (at_border or stay >= LONG_STAY)
-        return track.stays_put and lasting and (track.overlay or (at_border and bool(track.changes)))
 
 
 def _is_read(track: Track) -> bool:
-    """The less there is to go on, the surer the reading must be."""
-    letters = len(squeezed(track.text))
+    """The less there is to go on (few frames, few letters, few pixels), the surer the reading must be."""
+    letters, height = len(squeezed(track.text)), min(track.box.width, track.box.height)
+    lasted = track.sightings > 1 or track.end - track.start > GLIMPSE or track.end == track.start
     if letters <= 1:
-        return letters == 1 and track.confidence >= 0.95 and (track.sightings > 1 or track.box.height >= 32)
-    return track.confidence >= (0.85 if track.sightings > 1 else 0.9) + 0.05 * (letters <= 3)
+        return letters == 1 and track.confidence >= 0.98 and (track.sightings > 1 or (lasted and height >= 32))
+    if letters <= 2 and not lasted and not track.text.isdigit() and track.text.isascii():
+        return False
+    return track.confidence >= 0.85 + 0.04 * (
+        (letters <= 3) + (track.sightings < 2) + (height < 32) * (track.sightings < 5)
+    ) + 0.02 * (height < 14)
 
 
 def _may_be_text(track: Track) -> bool:

@@ -13,8 +13,11 @@ CAPTION = 1.0  # seconds
 def group_signs(tracks: Sequence[Track]) -> list[Sign]:
     """Every track is in exactly one sign. `tracks` are in order of their starts."""
     groups = {track.id: [track] for track in tracks}
-    for one, other in _neighbours(tracks):
+    for one, other in sorted(_neighbours(tracks), key=lambda pair: -min(track.sightings for track in pair)):
         mine, theirs = groups[one.id], groups[other.id]
+        # A line that was seen once cannot show that two moving signs travel together.
+        if min(one.sightings, other.sightings) == 1 and all(any(not t.stays_put for t in g) for g in (mine, theirs)):
+            continue
         # The lines of a sign are all on screen together, which stops captions from chaining one to the next.
         if mine is not theirs and max(t.start for t in mine + theirs) <= min(t.end for t in mine + theirs):
             mine += theirs
@@ -50,14 +53,24 @@ def _neighbours(tracks: Sequence[Track]) -> Iterator[tuple[Track, Track]]:
 def _belong_together(one: Track, other: Track) -> bool:
     start, end = max(one.start, other.start), min(one.end, other.end)
     shorter, longer = sorted((one, other), key=lambda track: track.end - track.start)
-    if one.overlay != other.overlay or end - start < 0.5 * (shorter.end - shorter.start):
+    if end - start < 0.5 * (shorter.end - shorter.start):
         return False
     if longer.stays_put and shorter.sightings > 1 and not shorter.stays_put:
         return False
     if longer.stays_put and longer.end - longer.start > CAPTION and end - start < 0.8 * (longer.end - longer.start):
         return False  # a caption that comes and goes beside a line that stays
-    times = [seen.time for seen in shorter.path if start <= seen.time <= end] or [start]
-    return all(_adjacent(one.box_at(time), other.box_at(time)) for time in {times[len(times) // 2], times[-1]})
+    if one.stays_put and other.stays_put:
+        return _adjacent(one.box, other.box)
+    first, last = max(one.path[0].time, other.path[0].time), min(one.path[-1].time, other.path[-1].time)
+    pairs = [(one.box_at(time), other.box_at(time)) for time in (first, (first + last) / 2, last)]
+    # A sign that passes in front of another is next to it for a moment only.
+    return first <= last and all(_adjacent(*pair) for pair in pairs) and _offset_drift(pairs[0], pairs[-1]) < 0.35
+
+
+def _offset_drift(*pairs: tuple[Box, Box]) -> float:
+    """How far the two lines slid across each other, as a share of the wider."""
+    before, after = ((one.centre[0] - other.centre[0]) / max(one.width, other.width) for one, other in pairs)
+    return abs(after - before)
 
 
 def _adjacent(one: Box, other: Box) -> bool:
@@ -93,7 +106,7 @@ def _sign(tracks: Sequence[Track]) -> Sign:
         time=time,
         box=path[times.index(time)].box,
         path=path,
-        overlay=tracks[0].overlay,
+        overlay=all(track.overlay for track in tracks),
         rivals=tuple(rival for track in tracks for rival in track.rivals),
         tracks=tuple(track.id for row in rows for track in row),
     )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import TypeVar
 
 import numpy as np
@@ -22,31 +23,33 @@ from readreel.words import squeezed
 
 Seen = TypeVar("Seen")
 
-PATIENCE = 1.3  # seconds out of sight after which a trail ends
+PATIENCE = 1.7  # seconds out of sight after which a trail ends
 SMALLEST = 8  # pixels of line height, margin included, that can be read at all
 
 
 @dataclass(frozen=True)
 class Effort:
     interval: float  # seconds between looks while the whole picture moves
-    pixels: float  # the size at which a moving picture is searched
+    pixels: tuple[float, ...]  # the sizes at which a moving picture is searched, in turn
     tiles: int  # second looks in each frame
     close_looks: bool  # whether a picture at rest is searched at full size
 
 
-THOROUGH = Effort(0.4, 520_000, 1, True)
-FAST = Effort(1.0, 300_000, 0, False)
+# No one size finds both large and small text, and taking turns costs no more than a middling size does.
+THOROUGH = Effort(0.4, (520_000, 160_000, 1_100_000), 1, True)
+FAST = Effort(1.0, (300_000,), 0, False)
 
 
 class Tracker:
     def __init__(self, spotter: TextSpotter, frame: Box, area: Box, effort: Effort) -> None:
         self._spotter, self._frame, self._area, self._effort = spotter, frame, area, effort
         self._trails: list[Trail] = []
+        self._sizes = cycle(effort.pixels)
         self._ended: list[Track] = []
 
     def update(self, look: Look) -> None:
         still = look.still and self._effort.close_looks
-        scale = finding.detection_scale(self._frame, None if still else self._effort.pixels)
+        scale = finding.detection_scale(self._frame, None if still else next(self._sizes))
         regions = finding.whole_regions(look.regions, [t.expected for t in self._trails], self._area, scale)
         affected = [trail for trail in self._trails if any(map(trail.expected.overlaps, look.regions))]
         moved, scenery_moved = follow([trail.expected for trail in affected], look.thumbnails, look.thumbnail_scale)
@@ -60,7 +63,7 @@ class Tracker:
         for trail in affected:
             if trail not in seen and trail.end is None and not trail.patch.is_unchanged_in(look.frame):
                 trail.end = trail.patch.last_shown(look.frames).end
-        self._retire(lambda trail: trail.end is not None and look.frame.time - trail.end > PATIENCE)
+        self._retire(lambda trail: trail.end is not None and (trail.replaced or look.frame.time - trail.end > PATIENCE))
 
     def finish(self, last: Frame) -> list[Track]:
         for trail in self._trails:
@@ -107,12 +110,25 @@ class Tracker:
             for index, reading in zip(unread, readings, strict=True)
         ]
         free = [trail for trail in self._trails if trail not in linked.values()]
-        matches = _assign(free, ballots, _affinity, 0.3)
-        for number, (index, ballot) in enumerate(zip(unread, ballots, strict=True)):
+        whole = {
+            i: b for i, b in zip(unread, ballots, strict=True) if not any(t.is_glimpsed_in(b) for t in self._trails)
+        }
+        matches = _assign(free, list(whole.values()), _affinity, 0.3)
+        for number, (index, ballot) in enumerate(whole.items()):
             patch, trail = Patch(frame, ballot.sighting.box), matches.get(number)
-            if trail is None or (trail.is_rewritten_as(ballot) and not trail.patch.is_unchanged_in(frame)):
-                trail = Trail(patch.last_shown(look.frames[::-1]).time, patch, ballot.sighting.box)
-                self._trails.append(trail)
+            rewritten = trail and trail.rewritten_part(ballot)
+            if (
+                trail
+                and rewritten
+                and not (trail.patch.is_unchanged_in(frame) and patch.is_unchanged_in(look.frames[0]))
+            ):
+                start = Patch(frame, rewritten).sharpest_change(look.frames).time
+                trail.replaced, trail.end = True, trail.end or start
+                self._trails.append(trail := Trail(start, patch, ballot.sighting.box))
+            elif trail is None:
+                self._trails.append(
+                    trail := Trail(patch.last_shown(look.frames[::-1]).time, patch, ballot.sighting.box)
+                )
             trail.add(ballot, patch)
             linked[index] = trail
         for index, trail in linked.items():
@@ -122,7 +138,7 @@ class Tracker:
 
     def _is_known(self, trail: Trail, line: Line, frame: Frame) -> bool:
         """Whether reading this line would only repeat what the trail says."""
-        if trail.patch.is_unchanged_in(frame):
+        if trail.patch.is_unchanged_in(frame, shaken=len(trail.ballots) > 3):
             before = trail.ballots[-1]
             same_extent = abs(before.sighting.box.width - line.box.width) < 0.4 * line.height
             return same_extent and (len(trail.ballots) > 1 or before.reading.confidence > 0.98)

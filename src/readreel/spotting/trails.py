@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from readreel.geometry import Box, stays_put
@@ -25,11 +26,16 @@ class Trail:
     path: list[Sighting] = field(default_factory=list)
     ballots: list[Ballot] = field(default_factory=list)  # the latest is last
     end: float | None = None  # set while the line is out of sight
+    replaced: bool = False  # other text has taken its place
     looks_past_moving_scenery: int = 0
 
     @property
     def best(self) -> Ballot:
         return max(self.ballots, key=lambda ballot: ballot.weight)
+
+    @property
+    def stays_put(self) -> bool:
+        return stays_put(self.path[0].box, self.path[-1].box)
 
     def add(self, ballot: Ballot, patch: Patch) -> None:
         self.ballots = [*sorted(self.ballots, key=lambda ballot: -ballot.weight)[:BALLOTS], ballot]
@@ -45,11 +51,24 @@ class Trail:
         larger = height > GROWN * latest.height or seen.box.width > GROWN * latest.sighting.box.width
         return larger or seen.time - latest.sighting.time > READ_AGAIN_AFTER or not (agreed or hopeless)
 
-    def is_rewritten_as(self, ballot: Ballot) -> bool:
-        """Whether this is new text in the old one's place, and not a slip in reading it."""
-        latest = self.ballots[-1]
-        in_place = all(stays_put(earlier.box, ballot.sighting.box) for earlier in self.path[-2:])
-        return in_place and _surely_differ(latest.reading, ballot.reading)
+    def rewritten_part(self, ballot: Ballot) -> Box | None:
+        """Where this differs, if it is new text in the old one's place and not a slip in reading it."""
+        box, before = ballot.sighting.box, self.path[-1].box
+        in_place = self.stays_put and before.overlaps(box) and stays_put(before._replace(x1=box.x1), box)
+        letters = _sure_difference(self.ballots[-1].reading, ballot.reading) if in_place else None
+        if letters is None:
+            return None
+        pitch = box.width / len(ballot.reading.text)
+        part = box._replace(x1=box.x1 + (letters.start - 1) * pitch, x2=box.x1 + (letters.stop + 1) * pitch)
+        return part.clipped(Box.around([box, before]))
+
+    def is_glimpsed_in(self, ballot: Ballot) -> bool:
+        """Whether this is the part of a moving line that something in front of it leaves in sight."""
+        if self.stays_put or ballot.sighting.box.share_inside(self.expected.padded(ballot.height / 2, 2)) < 0.75:
+            return False
+        whole, part = squeezed(self.best.reading.text), squeezed(ballot.reading.text)
+        narrower = ballot.sighting.box.width < 0.8 * self.expected.width and len(part) < len(whole)
+        return narrower and self.best.reading.confidence > SURE and fuzz.partial_ratio(part, whole) >= 60
 
     def to_track(self) -> Track:
         """`overlay` here says only that the scenery moved behind it."""
@@ -59,16 +78,17 @@ class Trail:
         return Track(0, text, confidence, self.start, self.end, time, box, tuple(self.path), behind, rivals=rivals)
 
 
-def _surely_differ(one: Reading, other: Reading) -> bool:
+def _sure_difference(one: Reading, other: Reading) -> range | None:
+    """The first letters of `other` that are, with confidence on both sides, not what `one` says."""
     if min(one.confidence, other.confidence) < SURE or squeezed(one.text) == squeezed(other.text):
-        return False
+        return None
     for _, start, stop, other_start, other_stop in _differences(one.text, other.text):
         pairs = [*zip(one.text[start:stop], one.confidences[start:stop], strict=True)]
         pairs += zip(other.text[other_start:other_stop], other.confidences[other_start:other_stop], strict=True)
         certainties = [confidence for letter, confidence in pairs if letter.isalnum()]
         if certainties and sum(certainties) / len(certainties) > 0.95:
-            return True
-    return False
+            return range(other_start, other_stop)
+    return None
 
 
 def _differences(one: str, other: str) -> list[tuple[str, int, int, int, int]]:

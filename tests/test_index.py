@@ -1,0 +1,114 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from media import Caption, caption_video
+
+from readreel import Reader
+from readreel.errors import StorageError
+from readreel.spotting import scanning
+from readreel.spotting.scanning import Scanner
+
+pytestmark = pytest.mark.usefixtures("empty_cache")
+
+
+@pytest.fixture
+def video(tmp_path):
+    return caption_video(tmp_path / "a.mp4", [Caption("NORTH GATE"), Caption("EXIT 47", 3, y=200)], 6)
+
+
+@pytest.fixture
+def scanned(monkeypatch):
+    """The numbers of the parts that get scanned."""
+    numbers, scan_part = [], Scanner.scan_part
+    monkeypatch.setattr(Scanner, "scan_part", lambda self, n, report: numbers.append(n) or scan_part(self, n, report))
+    return numbers
+
+
+def texts(scan):
+    return [track.text for track in scan.tracks]
+
+
+def test_a_scan_is_found_by_content_and_settings(video, tmp_path, scanned):
+    first = Reader().scan(video)
+    copy = Reader().scan(shutil.copy(video, tmp_path / "renamed.mp4"))
+    assert (copy.tracks, copy.signs, copy.video, scanned) == (
+        first.tracks,
+        first.signs,
+        str(tmp_path / "renamed.mp4"),
+        [0],
+    )
+    Reader(fast=True).scan(video)
+    assert scanned == [0, 0]
+
+
+def test_a_changed_file_never_gives_stale_text(video, tmp_path, monkeypatch):
+    monkeypatch.setattr("readreel.index.identity.SETTLED_NS", 0)
+    with video.open("ab") as file:
+        file.truncate(50_000)
+    Reader().scan(video)
+    before, other = video.stat(), caption_video(tmp_path / "b.mp4", [Caption("SOUTH GATE")]).read_bytes()
+    video.write_bytes(other.ljust(before.st_size, b"\0"))
+    os.utime(video, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert texts(Reader().scan(video)) == ["SOUTH GATE"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: b"junk" * 999,
+        lambda data: data[:5000],
+        lambda data: data[:8100] + b"xx" + data[8102:],
+    ],
+)
+def test_a_damaged_index_is_rebuilt(video, empty_cache, scanned, damage):
+    Reader().scan(video)
+    [stored] = empty_cache.glob("index/*.sqlite")
+    stored.write_bytes(damage(stored.read_bytes()))
+    for _ in range(2):
+        assert texts(Reader().scan(video)) == ["NORTH GATE", "EXIT 47"]
+    assert scanned == [0, 0]
+
+
+def test_a_killed_scan_resumes_and_joins_its_parts(video, monkeypatch, scanned):
+    program = f"""
+import os, readreel
+from readreel.spotting import scanning
+scanning.PART, scan_part = 2.0, scanning.Scanner.scan_part
+scanning.Scanner.scan_part = lambda self, n, report: os.kill(os.getpid(), 9) if n == 2 else scan_part(self, n, report)
+readreel.Reader().scan({str(video)!r})"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == -9
+    monkeypatch.setattr(scanning, "PART", 2.0)
+    scan = Reader().scan(video)
+    assert scanned == [2]
+    assert [(track.text, track.start, track.end) for track in scan.tracks] == [("NORTH GATE", 0, 6), ("EXIT 47", 3, 6)]
+
+
+def test_processes_share_one_cache(video):
+    arguments = [sys.executable, "-m", "readreel", "scan", "--format", "json", video]
+    processes = [subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) for _ in range(3)]
+    [output] = {process.communicate()[0] for process in processes}
+    assert "EXIT 47" in output
+
+
+def test_the_cache_is_trimmed_and_cleared_but_a_collections_index_is_not(
+    video, tmp_path, empty_cache, monkeypatch, command
+):
+    monkeypatch.setenv("READREEL_CACHE_MB", "0")
+    for index in (None, tmp_path / "kept"):
+        for end in (1, 2):
+            Reader(index=index).scan(video, end=end)
+    assert len(list(empty_cache.glob("index/*.sqlite"))) == 1
+    (empty_cache / "mine.txt").touch()
+    assert command("cache", "--clear").code == 0
+    assert [path.name for path in empty_cache.iterdir()] == ["mine.txt"]
+    assert len(list(tmp_path.glob("kept/*.sqlite"))) == 2
+
+
+def test_a_cache_that_cannot_be_written_says_so(video, empty_cache):
+    empty_cache.write_text("a file in the way")
+    with pytest.raises(StorageError, match="READREEL_CACHE_DIR"):
+        Reader().scan(video)

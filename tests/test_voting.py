@@ -1,0 +1,42 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from readreel.geometry import Box
+from readreel.records import Sighting, Track
+from readreel.spotting.protocol import Reading
+from readreel.spotting.spelling import respelled
+from readreel.spotting.voting import Ballot, vote
+
+
+def ballot(text, time=0, height=20, doubtful=""):
+    reading = Reading(text, tuple(0.6 if letter in doubtful else 0.99 for letter in text))
+    return Ballot(Sighting(time, Box(0, 0, len(text) * height / 2, height)), reading, height, True)
+
+
+def test_characters_are_voted_on_one_by_one():
+    ballots = [ballot("HARB0UR", doubtful="0"), ballot("HAR8OUR", doubtful="8"), ballot("NARBOUR", doubtful="N")]
+    assert vote(ballots).text == "HARBOUR"
+
+
+def test_the_clearest_sighting_is_the_largest_that_agrees():
+    verdict = vote([ballot("EXIT 47", 0, 12), ballot("EXIT 47", 1, 30), ballot("EXIT", 2, 34)])
+    assert (verdict.text, verdict.clearest.time) == ("EXIT 47", 1)
+
+
+@given(st.text("ABC 12", min_size=1, max_size=9).filter(str.strip), st.text("ABC 12", min_size=1, max_size=9))
+def test_one_stray_reading_never_outvotes_many(text, stray):
+    assert vote([*[ballot(text)] * 11, ballot(stray)]).text == text
+
+
+def test_a_doubtful_word_takes_its_spelling_from_a_sure_one_but_a_number_never():
+    def track(text, confidence):
+        return Track(0, text, confidence, 0, 1, 0, Box(0, 0, 9, 9), ())
+
+    tracks = [
+        track("BAKERY", 0.99),
+        track("BAKEHY", 0.9),
+        track("BAKERS", 0.99),
+        track("GATE 12", 1),
+        track("GATE 13", 0.9),
+    ]
+    assert [track.text for track in respelled(tracks)] == ["BAKERY", "BAKERY", "BAKERS", "GATE 12", "GATE 13"]
