@@ -146,12 +146,16 @@ class Scan:
 
 @dataclass(frozen=True)
 class Evidence:
-    """Where an answer was read. `crop` is the part of the frame that the model saw, if more than `box`."""
+    """Where an answer was read. `crop` is the part of the frame that the model saw, if more than `box`.
+
+    `score` is how relevant the method judged it, from 0 to 1.
+    """
 
     time: float
     box: Box
     text: str = ""
     crop: Box | None = None
+    score: float | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {"time": round(self.time, 3), "box": list(self.box.pixels()), "text": self.text}
@@ -159,13 +163,17 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Answer:
-    """A method's reply to one question. `Reader` fills in `question`, `method` and `model`."""
+    """A method's reply to one question. `Reader` fills in `question`, `method` and `model`.
+
+    `considered` is every view that the method scored on the way, whether or not it led to the answer.
+    """
 
     best_guess: str
     confidence: float | None = None
     evidence: tuple[Evidence, ...] = ()
     declined: bool = False
     fell_back: bool = False
+    considered: tuple[Evidence, ...] = field(default=(), repr=False)
     warnings: tuple[str, ...] = ()
     question: str = ""
     method: str = ""

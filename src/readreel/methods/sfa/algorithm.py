@@ -41,14 +41,16 @@ class SFA:
         stage = self.sampling, self.alpha, self.adaptive, self.relevance, id(scorer.model)
         windows = clip.once(stage, lambda: self.scan(clip, scorer))
         seen = [(window.encoded, window.place.text) for window in windows]
-        regions = self.focus(windows, clip.once((stage, question), lambda: scorer.scores(seen, question)))
-        if not regions:
+        scores = clip.once((stage, question), lambda: scorer.scores(seen, question))
+        scored = tuple(replace(window.place, score=score) for window, score in zip(windows, scores, strict=True))
+        if not (regions := self.focus(scored)):
             whole = Plain(self.sampling).answer(clip, question, model)
             fallback = f"no window passed τ = {self.tau:g}, so the answer comes from whole frames"
-            return replace(whole, fell_back=True, warnings=(*whole.warnings, fallback))
+            return replace(whole, fell_back=True, considered=scored, warnings=(*whole.warnings, fallback))
         answer = answer_from_video(model, self.amplify(clip, sorted(regions, key=lambda r: r.time), model), question)
         evidence = tuple(sorted(answer.evidence, key=regions.index))
-        return replace(answer, evidence=evidence, warnings=self.sampling.warnings(clip) + answer.warnings)
+        warnings = self.sampling.warnings(clip) + answer.warnings
+        return replace(answer, evidence=evidence, considered=scored, warnings=warnings)
 
     def scan(self, clip: Clip, scorer: Scorer) -> list[Window]:
         """The windows that hold text, in every sampled frame."""
@@ -61,12 +63,12 @@ class SFA:
                 windows.append(Window(Evidence(frame.time, box, words), scorer.encode(frame.picture(box).resize(size))))
         return windows
 
-    def focus(self, windows: Sequence[Window], scores: Sequence[float]) -> list[Evidence]:
+    def focus(self, windows: Sequence[Evidence]) -> list[Evidence]:
         """Each frame's most relevant window, if it passes τ; the most relevant first."""
         best: dict[float, Evidence] = {}
-        for score, window in sorted(zip(scores, windows, strict=True), key=lambda scored: -scored[0]):
-            if score > self.tau:
-                best.setdefault(window.place.time, window.place)
+        for window in sorted(windows, key=lambda window: -(window.score or 0)):
+            if (window.score or 0) > self.tau:
+                best.setdefault(window.time, window)
         return list(best.values())
 
     def amplify(self, clip: Clip, regions: Sequence[Evidence], model: VisionLanguageModel) -> list[Shot]:
