@@ -1,10 +1,12 @@
 """A model's name to a folder on disk."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 from huggingface_hub.errors import EntryNotFoundError, HFValidationError
 
 from readreel.errors import ModelUnavailableError, first_line
@@ -36,13 +38,28 @@ def fetch(name: str, memory: int | None = None) -> Path:
     return folder
 
 
+def fetch_file(name: str, file: str) -> Path:
+    """One file of a model on the hub."""
+    if isinstance(downloaded := try_to_load_from_cache(name, file), str):
+        return Path(downloaded)
+    with _downloading(name):
+        log.info("Downloading %s of %s (once)", file, name)
+        return Path(hf_hub_download(name, file))
+
+
 def _download(name: str, memory: int | None) -> Path:
-    try:
+    with _downloading(name):
         files = snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, dry_run=True)
         size = sum(file.file_size or 0 for file in files)
         _check_fits(name, size, memory)
         log.info("Downloading %s (%.1f GB, once)", name, size / 1e9)
         return Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED))
+
+
+@contextmanager
+def _downloading(name: str) -> Iterator[None]:
+    try:
+        yield
     except ModelUnavailableError:
         raise
     except Exception as error:  # the hub client lets its HTTP library's errors through

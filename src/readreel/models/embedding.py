@@ -1,0 +1,43 @@
+"""Short texts as vectors whose dot product says how near their meanings are."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"  # sentence-transformers' model as ONNX, which needs no torch
+BATCH = 64
+LONGEST = 48  # tokens
+
+
+class Embedder:
+    """Loads when first used."""
+
+    def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """A row of length 1 for each text."""
+        tokenizer, network = self._loaded
+        by_length = sorted(set(texts), key=len)
+        known = {}
+        for first in range(0, len(by_length), BATCH):
+            batch = by_length[first : first + BATCH]
+            rows = tokenizer.encode_batch(batch)
+            tokens, mask = np.array([row.ids for row in rows]), np.array([row.attention_mask for row in rows])
+            states = network({"input_ids": tokens, "attention_mask": mask, "token_type_ids": 0 * mask})[0]
+            sums = (states * mask[..., None]).sum(1)
+            known |= dict(zip(batch, sums / np.linalg.norm(sums, axis=1, keepdims=True), strict=True))
+        return np.array([known[text] for text in texts], np.float32)
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        import openvino as ov
+        from tokenizers import Tokenizer
+
+        from readreel.models.hub import fetch_file
+
+        tokenizer = Tokenizer.from_file(str(fetch_file(EMBEDDING_MODEL, "tokenizer.json")))
+        tokenizer.enable_truncation(LONGEST)
+        tokenizer.enable_padding(pad_to_multiple_of=8)
+        weights = fetch_file(EMBEDDING_MODEL, "onnx/model.onnx")
+        return tokenizer, ov.Core().compile_model(weights, "CPU", {"ENABLE_CPU_PINNING": "NO"})
