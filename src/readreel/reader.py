@@ -62,7 +62,7 @@ class Reader:
             self.model = model
         if spotter is not None and not isinstance(spotter, str):
             self.spotter = spotter
-        parts = {"method": method, "model": model, "spotter": spotter}
+        parts: dict[str, Any] = {"method": method, "model": model, "spotter": spotter}
         #: Makes a reader like this one in another process.
         self.recipe = partial(Reader, **vars(self.settings) | {k: v for k, v in parts.items() if v is not None})
         self._latest: dict[object, Clip] = {}

@@ -54,7 +54,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for setting in fields(self):
-            value, kind = getattr(self, setting.name), type(setting.default)
+            value: Any = getattr(self, setting.name)
+            kind: Any = type(setting.default)
             low, high = setting.metadata["within"] or (-math.inf, math.inf)
             choices = setting.metadata["one_of"]
             if not isinstance(value, (int, float) if kind is float else kind):
@@ -112,10 +113,11 @@ def _from_file() -> dict[str, Any]:
 def _from_environment() -> dict[str, Any]:
     found = {}
     for setting in fields(Settings):
-        variable, kind = f"READREEL_{setting.name.upper()}", type(setting.default)
+        variable = f"READREEL_{setting.name.upper()}"
+        kind: Any = type(setting.default)
         if text := os.environ.get(variable):
             try:
-                found[setting.name] = _TRUTHS[text.lower()] if kind is bool else kind(text)  # type: ignore[call-arg]
+                found[setting.name] = _TRUTHS[text.lower()] if kind is bool else kind(text)
             except (KeyError, ValueError):
                 raise UsageError(f"{variable} is {text!r}: give {_KINDS[kind]}") from None
     return found

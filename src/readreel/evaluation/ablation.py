@@ -18,7 +18,7 @@ Studies = dict[str, dict[str, Any]]
 
 def plan(text_scorer: str, scorer: str) -> Studies:
     """Each study's rows, as changes to SFA's settings. Rows that need another model are left out without one."""
-    return {
+    tables: Studies = {
         "table5": {
             "plain": {"method": "plain"},
             "fixed windows": {"windows": "fixed"},
@@ -32,7 +32,8 @@ def plan(text_scorer: str, scorer: str) -> Studies:
             "plain at 2 fps": {"method": "plain", "fps": 2.0},
             "SFA at 2 fps": {"fps": 2.0},
         },
-    } | {name: {str(value): {name: value} for value in values} for name, values in SWEEPS.items()}
+    }
+    return tables | {name: {str(value): {name: value} for value in values} for name, values in SWEEPS.items()}
 
 
 def ablate(
@@ -74,8 +75,8 @@ def _draw_sweep(name: str, rows: dict[str, Report], path: Path) -> None:
     axes, values = sheet.subplots(), list(map(float, rows))
     for metric, label in (("accuracy", "Accuracy"), ("anls", "ANLS")):
         axes.plot(values, [row[metric] for row in rows.values()], "o-", label=label)
-        edges = [row["intervals"][metric] or [row[metric]] * 2 for row in rows.values()]
-        axes.fill_between(values, *zip(*edges, strict=True), alpha=0.12)
+        low, high = zip(*(row["intervals"][metric] or [row[metric]] * 2 for row in rows.values()), strict=True)
+        axes.fill_between(values, low, high, alpha=0.12)
     axes.set(xlabel=rf"$\{name}$", ylabel="% (band: 95% interval)")
     axes.legend()
     sheet.savefig(path, dpi=130)

@@ -24,7 +24,7 @@ def baselines(
     majority = next(answer for answer in seen if normalised(answer) == commonest)
     vocabulary = {normalised(answer) for question in train for answer in question.answers or ()}
     tokens = {video: set(map(normalised, texts)) for video, texts in lines.items()}
-    guesses = {
+    guesses: dict[str, list[str | None]] = {
         "random answer": [rng.choice(seen) for _ in asked],
         "random OCR token": [rng.choice(lines[q.video]) if lines[q.video] else None for q in asked],
         "majority answer": [majority for _ in asked],

@@ -15,7 +15,7 @@ def describe(questions: Sequence[Question], lines: Mapping[str, Sequence[str]] |
     texts = [" ".join(question.text.lower().split()) for question in questions]
     answers = [" ".join(question.answers[0].lower().split()) for question in questions if question.answers]
     tags = Counter(f"{tag}: {value}" for question in questions for tag, value in question.tags.items())
-    figures = {
+    figures: dict[str, Any] = {
         "videos": len({question.video for question in questions}),
         "questions": len(questions),
         "unique_questions": round(100 * len(set(texts)) / len(texts), 1),
@@ -55,7 +55,7 @@ def draw(figures: dict[str, Any], path: Path) -> None:
 
     spreads, lists = figures["spreads"], figures["commonest"]
     sheet = Figure(figsize=(15, 4 * len(lists)), layout="constrained")
-    left, right = sheet.subfigures(1, 2, width_ratios=(2, 3))
+    left, right = sheet.subfigures(1, 2, squeeze=False, width_ratios=(2, 3)).flat
     for axes, (title, spread) in zip(left.subplots(len(spreads), squeeze=False).flat, spreads.items(), strict=True):
         axes.bar(*zip(*spread["counts"], strict=True))
         axes.set_title(f"{title.capitalize()} (mean {spread['mean']})")

@@ -123,7 +123,8 @@ def _video_intelligence(document: dict[str, Any], video: Video) -> Iterator[Line
 
 
 def _roadtext(frames: dict[str, Any], frame_rate: float) -> Iterator[Line]:
-    paths, texts = defaultdict(list), defaultdict(list)
+    paths = defaultdict(list)
+    texts: dict[Any, list[str]] = defaultdict(list)
     for number, frame in frames.items():
         for label in frame["labels"] or ():
             box = Box(*(label["box2d"][edge] for edge in Box._fields))

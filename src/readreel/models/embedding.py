@@ -19,7 +19,7 @@ class Embedder:
         """A row of length 1 for each text."""
         tokenizer, network = self._loaded
         by_length = sorted(set(texts), key=len)
-        known = {}
+        known: dict[str, Any] = {}
         for first in range(0, len(by_length), BATCH):
             batch = by_length[first : first + BATCH]
             rows = tokenizer.encode_batch(batch)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from fractions import Fraction
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import av
 import numpy as np
@@ -52,7 +52,7 @@ class Display:
         """The brightness plane without a copy, where the frame has one of the right size."""
         if frame.format.name not in _LUMA_FIRST or (frame.width, frame.height) != self._unturned:
             return None
-        plane = frame.planes[0]
+        plane: Any = frame.planes[0]
         rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
         return self._upright(rows[: frame.height, : frame.width])
 

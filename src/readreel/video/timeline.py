@@ -49,12 +49,12 @@ class Timeline:
         self.tick = float(stream.time_base or 0)
         self._frame_period = 1 / float(stream.guessed_rate or 25)
         self._origin = (container.start_time or 0) / av.time_base
-        self._may_restart = bool(container.format.flags & Flags.ts_discont.value)
+        self._may_restart = bool(Flags(container.format.flags) & Flags.ts_discont)
         name = container.format.name.split(",")[0]
         self._has_sample_table = name == "mov"
         self.indexed = name in ("mov", "matroska") and bool(container.duration)
         # AVI and raw streams give no display times, so the n-th picture out takes the n-th packet's time.
-        self.times_follow_order = name == "avi" or bool(container.format.flags & Flags.no_timestamps.value)
+        self.times_follow_order = name == "avi" or bool(Flags(container.format.flags) & Flags.no_timestamps)
 
     @property
     def declared_duration(self) -> float | None:
