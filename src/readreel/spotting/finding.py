@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import cv2
 import numpy as np
 
 from readreel.geometry import Box
@@ -87,9 +88,23 @@ def second_look(
         # A line that the first look saw reaching out of the tile, or large, is better left as it was.
         fixed = [line.box for line in lines if not tile.contains(line.box) or line.height * scale > 2 * SMALL]
         found = [line for line in found if all(line.box.share_inside(box) < 0.5 for box in fixed)]
-        lines = [old for old in lines if old.box in fixed or all(_apart(old.box, new.box) for new in found)] + found
+        lines = [old for old in lines if old.box in fixed or all(_apart(old, new) for new in found)] + found
     return lines
 
 
-def _apart(one: Box, other: Box) -> bool:
-    return max(one.share_inside(other), other.share_inside(one)) < 0.5
+def clearest(spotter: TextSpotter, pixels: Pixels, lines: Sequence[Line]) -> list[Line]:
+    """Of lines that several searches found in one place, the one that reads best."""
+    distinct = list({line.box: line for line in lines}.values())
+    readings = spotter.read(pixels, [line.quad for line in distinct])
+    merits = [reading.confidence**6 * len(reading.text) for reading in readings]
+    kept: list[Line] = []
+    for _, line in sorted(zip(merits, distinct, strict=True), key=lambda pair: -pair[0]):
+        if all(_apart(line, other) for other in kept):
+            kept.append(line)
+    return kept
+
+
+def _apart(one: Line, other: Line) -> bool:
+    """By their corners, since the upright boxes of slanting lines overlap those of their neighbours."""
+    shared = cv2.intersectConvexConvex(one.quad, other.quad)[0] if one.box.overlaps(other.box) else 0
+    return bool(shared <= 0.5 * min(cv2.contourArea(one.quad), cv2.contourArea(other.quad)))

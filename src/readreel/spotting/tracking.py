@@ -89,8 +89,11 @@ class Tracker:
             lines += [line for line in whole if all(line.box.share_inside(other.box) < 0.7 for other in lines)]
         known = [trail.expected for trail in self._trails if trail.best.reading.confidence > SURE]
         unread = [line for line in lines if all(line.box.iou(box) < 0.5 for box in known)]
-        lines = finding.second_look(self._spotter, frame.pixels, lines, unread, self._area, scale, tiles)
-        return [line for line in lines if line.height >= SMALLEST]
+        found = finding.second_look(self._spotter, frame.pixels, lines, unread, self._area, scale, tiles)
+        if tiles and frame.end == frame.time:  # a photo has no other frames to make up for a poor box
+            coarse = finding.lines_in(self._spotter, frame.pixels, self._area, scale / 2)
+            found = finding.clearest(self._spotter, frame.pixels, [*lines, *found, *coarse])
+        return [line for line in found if line.height >= SMALLEST]
 
     def _link(self, lines: Sequence[Line], look: Look) -> set[Trail]:
         """Extends or starts a trail for each line, and returns those trails."""
