@@ -4,8 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
 
@@ -17,6 +18,7 @@ from readreel.words import squeezed
 LINES_ACROSS = 14  # a view is this many lines of its sign wide: as much setting as leaves the text large enough
 LEGIBLE = 22  # a line can still be read in a view this many times its height
 NEARLY_BEST = 0.7  # of a sign's clearest height
+MARGIN = 3  # lines of setting around a portrait
 BUCKET = 10.0  # seconds
 
 
@@ -26,19 +28,26 @@ class Line(NamedTuple):
     track: Track
 
 
-@dataclass(frozen=True)
+Row = tuple[Line, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class View:
+    """A portrait reads one sign only. A close-up reads all that shows around a sign, and a frame all there is."""
+
+    kind: Literal["portrait", "close-up", "frame"]
     time: float
     crop: Box
-    signs: tuple[tuple[tuple[Line, ...], ...], ...]  # each sign's rows, each row's lines
+    subject: Box
+    rows: tuple[Row, ...]  # sign by sign, each from the top
 
     @property
     def lines(self) -> list[Line]:
-        return [line for sign in self.signs for row in sign for line in row]
+        return [line for row in self.rows for line in row]
 
     @property
     def reading(self) -> str:
-        return "\n".join(" ".join(line.text for line in row) for sign in self.signs for row in sign)
+        return "\n".join(" ".join(line.text for line in row) for row in self.rows)
 
 
 class Scenery:
@@ -52,34 +61,62 @@ class Scenery:
             for bucket in range(int(sign.start / BUCKET), int(sign.end / BUCKET) + 1):
                 self._buckets[bucket].append(sign)
 
-    def view(self, time: float, crop: Box | None = None) -> View:
-        crop, signs = crop or self.frame, []
-        for sign in sorted(self._buckets[int(time / BUCKET)], key=lambda sign: sign.box_at(time)[1::-1]):
-            showing = (track for track in map(self.tracks.__getitem__, sign.tracks) if _shows(track, time))
-            lines = [Line(track.text_at(time), track.box_at(time), track) for track in showing]
-            if inside := [line for line in lines if line.box.share_inside(crop) > 0.7]:
-                signs.append(tuple(tuple(inside[i] for i in row) for row in in_rows([line.box for line in inside])))
-        return View(time, crop, tuple(signs))
+    def lines_of(self, sign: Track) -> list[Track]:
+        return [self.tracks[number] for number in sign.tracks] if isinstance(sign, Sign) else [sign]
+
+    def rows_at(self, time: float, crop: Box) -> tuple[Row, ...]:
+        signs = sorted(self._buckets[int(time / BUCKET)], key=lambda sign: sign.box_at(time)[1::-1])
+        showing = ([track for track in self.lines_of(sign) if _shows(track, time)] for sign in signs)
+        return tuple(row for tracks in showing for row in _rows(tracks, time, crop))
+
+    def whole(self, time: float) -> View:
+        return View("frame", time, self.frame, self.frame, self.rows_at(time, self.frame))
+
+    def portrait(self, sign: Track) -> View:
+        """One sign, or one line, at its clearest."""
+        lines = self.lines_of(sign)
+        showing = [line for line in lines if _shows(line, sign.time)] or lines
+        return self.portrait_of(_rows(showing, sign.time, None), sign.time)
+
+    def portrait_of(self, rows: Sequence[Row], time: float) -> View:
+        lines = [line for row in rows for line in row]
+        subject = Box.around(line.box for line in lines)
+        margin = MARGIN * _line_height([line.track for line in lines], time)
+        width, height = subject.width + margin, subject.height + margin
+        crop = self._inside(subject, max(width, height / 1.5), max(height, width / 1.5))
+        return View("portrait", time, crop, subject, tuple(rows))
+
+    @cached_property
+    def subjects(self) -> list[Track]:
+        """Signs and unclear lines, the most telling first."""
+        return sorted([*self.scan.signs, *self.scan.unclear], key=lambda sign: _salience(sign, self.lines_of(sign)))
 
     def close_ups(self) -> list[View]:
         """The most telling first. A sign gets a view of its own only if no earlier view shows it well."""
-        subjects = [(sign, [self.tracks[number] for number in sign.tracks]) for sign in self.scan.signs]
         views: list[View] = []
         times: list[float] = []
         by_time: list[View] = []
-        for sign, lines in sorted([*subjects, *((track, [track]) for track in self.scan.unclear)], key=_salience):
+        for sign in self.subjects:
+            lines = self.lines_of(sign)
             earlier = by_time[bisect_left(times, sign.start) : bisect_right(times, sign.end)]
             nearby = by_time[bisect_left(times, sign.start - BUCKET) : bisect_right(times, sign.end + BUCKET)]
             if not any(_shows_well(view, sign, lines) for view in earlier) and not _says_nothing_new(lines, nearby):
-                views.append(self.view(sign.time, self._crop(sign, lines)))
+                side = max(LINES_ACROSS * _line_height(lines, sign.time), 1.3 * sign.box.width, 1.3 * sign.box.height)
+                crop = self._inside(sign.box, side, side)
+                views.append(View("close-up", sign.time, crop, sign.box, self.rows_at(sign.time, crop)))
                 by_time.insert(place := bisect_left(times, sign.time), views[-1])
                 times.insert(place, sign.time)
         return views
 
-    def _crop(self, sign: Track, lines: Sequence[Track]) -> Box:
-        side = max(LINES_ACROSS * _line_height(lines, sign.time), 1.3 * sign.box.width, 1.3 * sign.box.height)
-        crop = Box.centred(*sign.box.centre, side, side).moved_inside(self.frame)
-        return self.frame if crop.area > 0.7 * self.frame.area else Box(*crop.pixels())
+    def _inside(self, subject: Box, width: float, height: float) -> Box:
+        crop = Box.centred(*subject.centre, width, height).moved_inside(self.frame)
+        return Box(*crop.pixels()) if 0 < crop.area < 0.7 * self.frame.area else self.frame
+
+
+def _rows(tracks: Sequence[Track], time: float, crop: Box | None) -> list[Row]:
+    lines = [Line(track.text_at(time), track.box_at(time), track) for track in tracks]
+    inside = [line for line in lines if crop is None or line.box.share_inside(crop) > 0.7]
+    return [tuple(inside[index] for index in row) for row in in_rows([line.box for line in inside])]
 
 
 def _shows(track: Track, time: float) -> bool:
@@ -92,12 +129,10 @@ def _line_height(lines: Sequence[Track], time: float) -> float:
     return median(min(box.width, box.height) for box in (line.box_at(time) for line in lines))
 
 
-def _salience(subject: tuple[Track, Sequence[Track]]) -> tuple[bool, float]:
-    sign, lines = subject
+def _salience(sign: Track, lines: Sequence[Track]) -> tuple[bool, float]:
     letters = sum(len(squeezed(line.text)) * line.confidence**2 for line in lines)
-    return not isinstance(sign, Sign), -((letters * _line_height(lines, sign.time)) ** 0.5) * (
-        1 + 0.2 * min(sign.sightings, 5)
-    ) * (0.3 if sign.overlay else 1)
+    presence = (1 + 0.2 * min(sign.sightings, 5)) * (0.3 if sign.overlay else 1)
+    return not isinstance(sign, Sign), -presence * (letters * _line_height(lines, sign.time)) ** 0.5
 
 
 def _says_nothing_new(lines: Sequence[Track], views: Sequence[View]) -> bool:

@@ -1,0 +1,100 @@
+"""What an English question's wording asks for. A question that fits no form here is left to the model."""
+
+import re
+from typing import NamedTuple
+
+from readreel.words import fold, words
+
+COLOURS = frozenset(("red", "orange", "yellow", "green", "blue", "purple", "pink", "white", "grey", "black", "brown"))
+#: Which way each word points in the picture: across and down.
+DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "top": (0, -1), "upper": (0, -1), "bottom": (0, 1), "lower": (0, 1)}
+_RELATIONS = {
+    "top": r"above|over|on top of|before",
+    "bottom": r"below|under|underneath|beneath|after",
+    "left": r"left of",
+    "right": r"right of",
+    "beside": r"next to|beside|alongside|adjacent to",
+}
+_GRAMMAR = """
+    a an the this that these those it its they them their we us you i my our there here one any some other
+    what which who whose where when why how much many is are was were be been being do does did can could may will
+    would should has have had of on in at to by for from with about as and or than into across along near behind
+    above over below under underneath beneath before after next beside directly just also first last
+"""
+# Words that say how text is shown, and so do not help to find it.
+_DISPLAY = """
+    sign signs board boards text word words letter letters line caption label list item items name named called
+    written shown say says listed mention mentioned displayed printed appear appears seen visible posted given
+    video clip picture image frame screen side corner large small big tall round colour color sell offer serve
+"""
+FILLER = frozenset(f"{_GRAMMAR} {_DISPLAY}".split()) | COLOURS | DIRECTIONS.keys()
+
+_VERB = r"(?:is|are|was|were|does|do|did|can|could|has|have|will|would|should)"
+_PLACE = rf"(?:on|at|in|near|to|towards) the (?P<place>{'|'.join(DIRECTIONS)})(?:[- ]hand)?(?: side| half| part)?"
+_PHRASE_END = r"(?= (?:on|in|at|that|which|according|say|read)\b|$)"
+_WRITTEN = r"(?:listed|written|mentioned|named|advertised|printed)"
+
+_SIDE = (
+    re.compile(r"(?:which|what) side(?: of (?P<reference>.+?))? (?:is|are|was|were|does|do|did) (?P<subject>.+)"),
+    re.compile(
+        rf"^{_VERB} (?P<subject>.+?) (?:\w+ the )?(?:left|right)(?: side)? or (?:\w+ the )?(?:left|right)(?: side)?"
+        r"(?: of (?P<reference>.+))?"
+    ),
+)
+_PLACEMENT = re.compile(rf"^(?:is|are|was|were) (?!there)(?P<subject>.+?) {_PLACE}(?: of (?P<reference>.+))?$")
+_COMPARISON = re.compile(
+    r"^(?:is|are|was|were) (?P<subject>.+?) (?:(?P<more>above|over|(?:more|higher|greater|larger|faster) than)"
+    r"|below|under|(?:less|lower|fewer|smaller|slower) than) (?P<reference>.+)"
+)
+_ORDER = re.compile(
+    r"^(?:(?:is|are|was|were)|(?:does|do|did) .*?\b(?:pass|reach|see)|does|do|did) (?P<subject>.+?)"
+    r"(?: come| appear| shown)? (?P<word>before|after) (?P<reference>.+)"
+)
+_PRESENCE = (
+    re.compile(rf"^(?:is|are|was|were) (?:there )?(?P<subject>.+?) (?:(?:one of|among) .*)?(?P<written>{_WRITTEN})"),
+    re.compile(rf"^{_VERB} .+ (?P<written>say|mention|list|name|advertise|read) (?P<subject>.+?){_PHRASE_END}"),
+    re.compile(rf"^(?:(?:is|are|was|were) there|(?:can|do) (?:you|we|i) see) (?P<subject>.+?){_PHRASE_END}"),
+)
+
+
+class Form(NamedTuple):
+    """A question taken apart: it asks how `subject` stands to `reference`, or to the picture."""
+
+    kind: str  # side, placement, comparison, order or presence
+    subject: str
+    reference: str = ""
+    word: str = ""  # the place, or "more", or "before" or "after", or the verb that says that it is written
+
+
+def keywords(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(words(text)) if word not in FILLER]
+
+
+def is_closed(question: str) -> bool:
+    """Whether the answer is yes or no."""
+    return bool(re.match(rf"{_VERB} (?!you (?:tell|read|say))(?!.* or )", _plain(question)))
+
+
+def form_of(question: str) -> Form | None:
+    text = _plain(question)
+    forms = [("side", pattern) for pattern in _SIDE]
+    if is_closed(question):
+        forms += [("order", _ORDER), ("comparison", _COMPARISON), *(("presence", pattern) for pattern in _PRESENCE)]
+        forms.append(("placement", _PLACEMENT))
+    for kind, pattern in forms:
+        if found := pattern.search(text):
+            parts = {name: part for name, part in found.groupdict().items() if part}
+            return Form(kind, parts.pop("subject"), parts.pop("reference", ""), next(iter(parts.values()), ""))
+    return None
+
+
+def relation_in(question: str) -> tuple[str, str] | None:
+    """Where the answer lies from something else, and that thing: ("top", "the exit") for "what is above the exit"."""
+    for direction, pattern in _RELATIONS.items():
+        if found := re.search(rf"\b(?:{pattern}) (.+?){_PHRASE_END}", _plain(question)):
+            return direction, found[1]
+    return None
+
+
+def _plain(question: str) -> str:
+    return " ".join(fold(question).replace('"', " ").split()).rstrip("?.! ")
