@@ -17,6 +17,13 @@ def test_sfa_reads_the_speed_limit(drive, real_model):
     assert "55" in answer.evidence[0].text
 
 
+def test_the_default_method_answers_the_demo_and_declines_what_it_does_not_show(drive, real_model):
+    reader = Reader(model=real_model)
+    answer = reader.ask(drive, "What is the speed limit?")
+    assert (answer.text.split()[0], answer.evidence[0].text) == ("55", "55")
+    assert reader.ask(drive, "What is the price of diesel?").text is None
+
+
 def test_plain_reads_a_photo(tmp_path, real_model):
     draw([Caption("HARBOUR", size=60)]).save(tmp_path / "sign.png")
     assert Reader("plain", real_model).ask(tmp_path / "sign.png", "What word is written?").text.upper() == "HARBOUR"

@@ -9,12 +9,15 @@ from readreel.methods.plain import Plain
 from readreel.methods.protocol import Method
 from readreel.methods.sampling import Sampling
 from readreel.methods.sfa import SFA
+from readreel.methods.tracked import Tracked
 from readreel.models.loading import named_model
 from readreel.settings import Settings
 
 
 def named_method(settings: Settings) -> Method:
     sampling = Sampling(settings.fps, settings.max_frames)
+    if settings.method == "tracked":
+        return Tracked()
     if settings.method == "plain":
         return Plain(sampling)
     if settings.method == "sfa":

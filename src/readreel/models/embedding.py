@@ -1,11 +1,15 @@
 """Short texts as vectors whose dot product says how near their meanings are."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from readreel.models.encodings import stored
 
 EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"  # sentence-transformers' model as ONNX, which needs no torch
 BATCH = 64
@@ -28,6 +32,14 @@ class Embedder:
             sums = (states * mask[..., None]).sum(1)
             known |= dict(zip(batch, sums / np.linalg.norm(sums, axis=1, keepdims=True), strict=True))
         return np.array([known[text] for text in texts], np.float32)
+
+    def stored_vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """`vectors`, kept in the cache: an hour of video has thousands of texts."""
+        digest = hashlib.sha256(json.dumps([EMBEDDING_MODEL, *texts]).encode()).hexdigest()[:32]
+        return stored(f"texts-{digest}", lambda: self.vectors(texts))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {}  # another process loads its own
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:

@@ -26,9 +26,12 @@ _DISPLAY = """
     sign signs board boards text word words letter letters line caption label list item items name named called
     written shown say says listed mention mentioned displayed printed appear appears seen visible posted given
     video clip picture image frame screen side corner large small big tall round colour color sell offer serve
+    start beginning end
 """
 FILLER = frozenset(f"{_GRAMMAR} {_DISPLAY}".split()) | COLOURS | DIRECTIONS.keys()
 
+WHAT = r"\b(?:which|what)(?: is| was| are| were)?(?: the)?"
+WHAT_COLOUR = rf"^(?:in )?{WHAT}(?: \w+)? colou?rs?\b"
 _VERB = r"(?:is|are|was|were|does|do|did|can|could|has|have|will|would|should)"
 _PLACE = rf"(?:on|at|in|near|to|towards) the (?P<place>{'|'.join(DIRECTIONS)})(?:[- ]hand)?(?: side| half| part)?"
 _PHRASE_END = r"(?= (?:on|in|at|that|which|according|say|read)\b|$)"
@@ -41,9 +44,22 @@ _SIDE = (
         r"(?: of (?P<reference>.+))?"
     ),
 )
+_COLOUR = re.compile(rf"{WHAT_COLOUR} (?:is|are|was|were|of) (?P<subject>.+)")
+_INK = re.compile(
+    r"the (?:\w+ ){0,2}?(?:text|letter(?:ing)?|word|writing|font|name|number|title|logo)s?\b(?! sign| board| plate)"
+)
+_THING = r"(\w+(?: \w+)??)"
+_SOUGHT = re.compile(
+    rf"(?:name of|what is) the (?!name){_THING}(?= (?:called|of|on|in|at|by|for|with)\b|$)|^which {_THING} {_VERB} "
+)
+_MOMENT = re.compile(
+    r"\b(?:at|near|towards) the (?:very )?(start|beginning|end)(?! of (?!(?:the|this) (?:video|clip)))"
+)
+_EXTREME = re.compile(rf"{WHAT} (?:(large|bigge|highe|greate|longe)|smalle|lowe|cheape|shorte)(?:r|st)\b")
 _PLACEMENT = re.compile(rf"^(?:is|are|was|were) (?!there)(?P<subject>.+?) {_PLACE}(?: of (?P<reference>.+))?$")
 _COMPARISON = re.compile(
-    r"^(?:is|are|was|were) (?P<subject>.+?) (?:(?P<more>above|over|(?:more|higher|greater|larger|faster) than)"
+    r"^(?:is|are|was|were) (?P<subject>.+?)(?: listed| shown| written)? "
+    r"(?:(?P<more>above|over|(?:more|higher|greater|larger|faster) than)"
     r"|below|under|(?:less|lower|fewer|smaller|slower) than) (?P<reference>.+)"
 )
 _ORDER = re.compile(
@@ -60,7 +76,8 @@ _PRESENCE = (
 class Form(NamedTuple):
     """A question taken apart: it asks how `subject` stands to `reference`, or to the picture."""
 
-    kind: str  # side, placement, comparison, order or presence
+    question: str
+    kind: str  # side, colour, placement, comparison, order or presence
     subject: str
     reference: str = ""
     word: str = ""  # the place, or "more", or "before" or "after", or the verb that says that it is written
@@ -72,29 +89,53 @@ def keywords(text: str) -> list[str]:
 
 def is_closed(question: str) -> bool:
     """Whether the answer is yes or no."""
-    return bool(re.match(rf"{_VERB} (?!you (?:tell|read|say))(?!.* or )", _plain(question)))
+    return bool(re.match(rf"{_VERB} (?!you (?:tell|read|say))(?!.* or )", plain(question)))
 
 
 def form_of(question: str) -> Form | None:
-    text = _plain(question)
-    forms = [("side", pattern) for pattern in _SIDE]
+    text = plain(question)
+    forms = [("side", pattern) for pattern in _SIDE] + [("colour", _COLOUR)]
     if is_closed(question):
         forms += [("order", _ORDER), ("comparison", _COMPARISON), *(("presence", pattern) for pattern in _PRESENCE)]
         forms.append(("placement", _PLACEMENT))
     for kind, pattern in forms:
         if found := pattern.search(text):
             parts = {name: part for name, part in found.groupdict().items() if part}
-            return Form(kind, parts.pop("subject"), parts.pop("reference", ""), next(iter(parts.values()), ""))
+            return Form(text, kind, parts.pop("subject"), parts.pop("reference", ""), next(iter(parts.values()), ""))
     return None
+
+
+def sought_in(question: str) -> str:
+    """The thing that the question takes to be there: "bakery", for "what is the bakery called"."""
+    found = _SOUGHT.search(plain(question))
+    return next(filter(None, found.groups())) if found else ""
+
+
+def moment_in(question: str) -> int:
+    """-1 if it asks about the start of the video, 1 if about the end, and otherwise 0."""
+    found = _MOMENT.search(plain(question))
+    return 0 if not found else 1 if found[1] == "end" else -1
+
+
+def extreme_in(question: str) -> int:
+    """1 if it asks for the largest of some numbers, -1 if for the smallest, and otherwise 0."""
+    found = _EXTREME.search(plain(question))
+    return 0 if not found else 1 if found[1] else -1
+
+
+def is_writing(phrase: str) -> bool:
+    """Whether the phrase names the letters themselves, and not what they are on."""
+    return bool(_INK.match(phrase))
 
 
 def relation_in(question: str) -> tuple[str, str] | None:
     """Where the answer lies from something else, and that thing: ("top", "the exit") for "what is above the exit"."""
     for direction, pattern in _RELATIONS.items():
-        if found := re.search(rf"\b(?:{pattern}) (.+?){_PHRASE_END}", _plain(question)):
+        if found := re.search(rf"\b(?:{pattern}) (.+?){_PHRASE_END}", plain(question)):
             return direction, found[1]
     return None
 
 
-def _plain(question: str) -> str:
-    return " ".join(fold(question).replace('"', " ").split()).rstrip("?.! ")
+def plain(question: str) -> str:
+    text = " ".join(fold(question).replace('"', " ").split()).rstrip("?.! ")
+    return re.sub(r"^whats\b", "what is", text)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
@@ -26,6 +26,7 @@ class Line(NamedTuple):
     text: str
     box: Box
     track: Track
+    sign: int  # lines of one sign share it
 
 
 Row = tuple[Line, ...]
@@ -56,6 +57,7 @@ class Scenery:
     def __init__(self, scan: Scan) -> None:
         self.scan, self.frame = scan, Box(0, 0, scan.width, scan.height)
         self.tracks = {track.id: track for track in scan.tracks}
+        self._signs = {number: sign.id for sign in scan.signs for number in sign.tracks}
         self._buckets: dict[int, list[Sign]] = defaultdict(list)
         for sign in scan.signs:
             for bucket in range(int(sign.start / BUCKET), int(sign.end / BUCKET) + 1):
@@ -64,19 +66,31 @@ class Scenery:
     def lines_of(self, sign: Track) -> list[Track]:
         return [self.tracks[number] for number in sign.tracks] if isinstance(sign, Sign) else [sign]
 
+    def place(self, box: Box) -> tuple[float, float]:
+        """Its centre, from -1 to 1 across the picture and down it."""
+        return 2 * box.centre[0] / self.frame.width - 1, 2 * box.centre[1] / self.frame.height - 1
+
     def rows_at(self, time: float, crop: Box) -> tuple[Row, ...]:
         signs = sorted(self._buckets[int(time / BUCKET)], key=lambda sign: sign.box_at(time)[1::-1])
         showing = ([track for track in self.lines_of(sign) if _shows(track, time)] for sign in signs)
-        return tuple(row for tracks in showing for row in _rows(tracks, time, crop))
+        return tuple(row for tracks in showing for row in self._rows(tracks, time, crop))
 
     def whole(self, time: float) -> View:
         return View("frame", time, self.frame, self.frame, self.rows_at(time, self.frame))
 
     def portrait(self, sign: Track) -> View:
         """One sign, or one line, at its clearest."""
+        return next(self.portraits(sign))
+
+    def portraits(self, sign: Track) -> Iterator[View]:
+        """At its clearest, and then again for as long as some line of it has not been shown."""
         lines = self.lines_of(sign)
-        showing = [line for line in lines if _shows(line, sign.time)] or lines
-        return self.portrait_of(_rows(showing, sign.time, None), sign.time)
+        unseen, time = list(lines), sign.time
+        while unseen:
+            showing = [line for line in lines if _shows(line, time) or line.time == time] or lines
+            yield self.portrait_of(self._rows(showing, time, None), time)
+            unseen = [line for line in unseen if not any(line is shown for shown in showing)]
+            time = unseen[0].time if unseen else time
 
     def portrait_of(self, rows: Sequence[Row], time: float) -> View:
         lines = [line for row in rows for line in row]
@@ -108,15 +122,14 @@ class Scenery:
                 times.insert(place, sign.time)
         return views
 
+    def _rows(self, tracks: Sequence[Track], time: float, crop: Box | None) -> list[Row]:
+        lines = [Line(track.text_at(time), track.box_at(time), track, self._signs.get(track.id, 0)) for track in tracks]
+        inside = [line for line in lines if crop is None or line.box.share_inside(crop) > 0.7]
+        return [tuple(inside[index] for index in row) for row in in_rows([line.box for line in inside])]
+
     def _inside(self, subject: Box, width: float, height: float) -> Box:
         crop = Box.centred(*subject.centre, width, height).moved_inside(self.frame)
         return Box(*crop.pixels()) if 0 < crop.area < 0.7 * self.frame.area else self.frame
-
-
-def _rows(tracks: Sequence[Track], time: float, crop: Box | None) -> list[Row]:
-    lines = [Line(track.text_at(time), track.box_at(time), track) for track in tracks]
-    inside = [line for line in lines if crop is None or line.box.share_inside(crop) > 0.7]
-    return [tuple(inside[index] for index in row) for row in in_rows([line.box for line in inside])]
 
 
 def _shows(track: Track, time: float) -> bool:

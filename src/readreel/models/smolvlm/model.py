@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -16,6 +15,7 @@ from tokenizers import Tokenizer
 
 from readreel import cache, progress
 from readreel.errors import ContextOverflowError
+from readreel.models.encodings import stored
 from readreel.models.memory import Prepared, Recent
 from readreel.models.options import option_tokens, shares
 from readreel.models.protocol import Picture, Prompt, Reply
@@ -144,15 +144,8 @@ class SmolVLM:
     def _see(self, prepared: Prepared) -> Floats:
         features = self._features.get(prepared.key)
         if features is None:
-            stored = cache.folder("encodings") / f"{self._graphs.name}-{prepared.key}.npy"
-            try:
-                halves = np.load(stored)
-                stored.touch()
-            except (OSError, ValueError, EOFError):
-                halves = self._vision.infer([np.asarray(prepared.picture)])[0][0].astype(np.float16)
-                with suppress(OSError), cache.replacing(stored) as draft:  # a full cache only costs time
-                    np.save(draft, halves)
-            features = halves.astype(np.float32)
+            name = f"{self._graphs.name}-{prepared.key}"
+            features = stored(name, lambda: self._vision.infer([np.asarray(prepared.picture)])[0][0])
             self._features.put(prepared.key, features, features.nbytes)
         return features
 

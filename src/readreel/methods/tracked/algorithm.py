@@ -1,0 +1,70 @@
+"""Scan once. Then, for each question: choose views, ask the model about each, and weigh its replies."""
+
+from dataclasses import dataclass, field, replace
+from statistics import mean
+
+from readreel.errors import ModelError
+from readreel.methods.protocol import Clip
+from readreel.methods.tracked.confidence import DECLINE_BELOW, confidence
+from readreel.methods.tracked.cues import Cues
+from readreel.methods.tracked.expecting import expected_of, is_refusal
+from readreel.methods.tracked.gallery import Gallery
+from readreel.methods.tracked.inquiry import Inquiry
+from readreel.methods.tracked.neighbours import pointed_at
+from readreel.methods.tracked.numbers import most_extreme
+from readreel.methods.tracked.phrasing import extreme_in, form_of, is_closed
+from readreel.methods.tracked.reasoning import settled
+from readreel.methods.tracked.shortlist import Room
+from readreel.methods.tracked.survey import Survey
+from readreel.models import VisionLanguageModel
+from readreel.models.embedding import Embedder
+from readreel.records import Answer, Evidence
+from readreel.words import squeezed
+
+MOST_EVIDENCE = 3
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """`room` is how many views a question gets.
+
+    `without` switches mechanisms off, to measure them: geometry, reading, meaning, or a name in `weighing.WEIGHTS`.
+    """
+
+    room: Room = Room(portraits=6, close_ups=4, frames=2)  # noqa: RUF009 (a tuple)
+    without: frozenset[str] = frozenset()
+    embedder: Embedder = field(default_factory=Embedder, compare=False, repr=False)
+
+    def answer(self, clip: Clip, question: str, model: VisionLanguageModel) -> Answer:
+        survey = clip.once(Survey, lambda: Survey(clip, self.embedder))
+        gallery = clip.once((Gallery, id(model)), lambda: Gallery(clip, model))
+        inquiry = Inquiry(survey, gallery, model, self.room, self.without)
+        form = None if "geometry" in self.without else form_of(question)
+        answer = settled(inquiry, form) if form else None
+        answer = answer or (_yes_or_no if is_closed(question) else _read)(inquiry, question)
+        return replace(answer, considered=tuple(inquiry.considered), warnings=clip.scan().warnings)
+
+
+def _read(inquiry: Inquiry, question: str) -> Answer:
+    expected = expected_of(question)
+    candidates = inquiry.candidates(question, expected, pointed_at(inquiry, question) if expected.written else ())
+    best = next((each for each in candidates if each.text), None)
+    if best is None:
+        raise ModelError("the model gave only empty replies: reword the question or choose another model")
+    sureness = 0.0 if is_refusal(best.text) else confidence(inquiry, question, best, expected.written)
+    others = [each for each in candidates if each is not best]
+    if direction := extreme_in(question):
+        best = most_extreme(best, direction)
+    agreeing = [best, *(each for each in others if squeezed(each.text) == squeezed(best.text))]
+    agreeing.sort(key=lambda each: not each.quote)  # a line's box says more than a view's
+    evidence = tuple(each.evidence for each in agreeing[:MOST_EVIDENCE])
+    return Answer(best.text, sureness, evidence, declined=sureness < DECLINE_BELOW)
+
+
+def _yes_or_no(inquiry: Inquiry, question: str) -> Answer:
+    views = inquiry.shortlist(Cues(inquiry.survey, question), Room(portraits=1, close_ups=1, frames=2))
+    yeses = inquiry.scores(views, question)
+    yes = mean(yeses)
+    view = views[yeses.index(max(yeses) if yes > 0.5 else min(yeses))]
+    evidence = Evidence(view.time, view.subject, view.reading, view.crop)
+    return Answer("yes" if yes > 0.5 else "no", max(yes, 1 - yes), (evidence,))

@@ -1,0 +1,81 @@
+"""Each view's reply as a candidate answer, and what speaks for it."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from readreel.geometry import Box
+from readreel.methods.answering import short_answer
+from readreel.methods.tracked.colours import Colours
+from readreel.methods.tracked.cues import Cues
+from readreel.methods.tracked.expecting import NUMBER, Expectation
+from readreel.methods.tracked.quoting import Quote, quote_of, respelled, without_echo
+from readreel.methods.tracked.views import View
+from readreel.models import Reply
+from readreel.records import Evidence
+from readreel.words import squeezed, words
+
+WEIGHTS = {
+    "likelihood": 1.3,  # the reply's log-probability
+    "agreement": 0.5,  # the log of how many views gave it
+    "quotation": 1.5,  # it is in the view's reading
+    "keywords": 2.7,  # the question's words are in that view, that sign and that line
+    "colour": 1.3,  # its line has the colours that the question names
+    "placement": 1.3,  # it lies on the side, or at the end of the clip, that the question names
+    "neighbour": 3.5,  # it is the line above, below or beside the one that the question names
+    "expectation": 10.0,  # it is the sort of thing asked for, and not the question said back
+}
+LEAST_LIKELY = -6.0
+
+
+@dataclass
+class Candidate:
+    text: str
+    view: View
+    quote: Quote | None
+    merits: dict[str, float]  # by the names in WEIGHTS
+    score: float = 0.0
+
+    @property
+    def evidence(self) -> Evidence:
+        if self.quote:
+            text = " ".join(line.text for line in self.quote.lines)
+            return Evidence(self.view.time, self.quote.box, text, self.view.crop)
+        return Evidence(self.view.time, self.view.subject, self.view.reading, self.view.crop)
+
+
+def candidate(view: View, reply: Reply, colours: Mapping[Box, Colours], cues: Cues, expected: Expectation) -> Candidate:
+    text, quote = _quoted(short_answer(reply), view, cues.phrase, expected)
+    own = quote.lines if quote else ()
+    sign = [line for line in view.lines if any(line.sign == mine.sign for mine in own)]
+    echo = expected.written and not without_echo(text, cues.phrase) and " or " not in cues.phrase
+    merits = {
+        "likelihood": max(LEAST_LIKELY, reply.log_probability or 0.0),
+        "quotation": bool(quote),
+        "keywords": 0.45 * cues.overlap(view.lines) + 0.4 * cues.overlap(sign) + 0.15 * cues.overlap(own),
+        "colour": cues.tint(colours[line.box] for line in own if line.box in colours),
+        "placement": cues.placement(quote.box if quote else view.subject, view.time),
+        "expectation": expected.fits(text) and not echo,
+    }
+    return Candidate(text, view, quote, merits)
+
+
+def _quoted(text: str, view: View, question: str, expected: Expectation) -> tuple[str, Quote | None]:
+    if not expected.written:
+        return text, None
+    fresh = without_echo(text, question)
+    if fresh != text and (inner := quote_of(fresh, view)) and inner.is_whole:
+        return respelled(fresh, inner), inner
+    if quote := quote_of(text, view):
+        return respelled(text, quote), quote
+    number = next((word for word in words(text) if word[0].isdigit()), "")
+    return text, quote_of(number, view) if expected is NUMBER else None  # the model may add a unit
+
+
+def ranked(candidates: Sequence[Candidate], ignored: Collection[str] = ()) -> list[Candidate]:
+    votes = Counter(squeezed(each.text) for each in candidates)
+    for each in candidates:
+        each.merits["agreement"] = math.log(votes[squeezed(each.text)])
+        each.score = sum(WEIGHTS[name] * merit for name, merit in each.merits.items() if name not in ignored)
+    return sorted(candidates, key=lambda each: -each.score)
