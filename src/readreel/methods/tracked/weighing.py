@@ -23,7 +23,7 @@ WEIGHTS = {
     "keywords": 2.7,  # the question's words are in that view, that sign and that line
     "colour": 1.3,  # its line has the colours that the question names
     "placement": 1.3,  # it lies on the side, or at the end of the clip, that the question names
-    "neighbour": 3.5,  # it is the line above, below or beside the one that the question names
+    "neighbour": 4.2,  # it is the line above, below or beside the one that the question names
     "expectation": 10.0,  # it is the sort of thing asked for, and not the question said back
 }
 LEAST_LIKELY = -6.0
