@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from readreel import progress
 from readreel.cluster import on_ray
@@ -26,6 +26,9 @@ from readreel.spotting import TextSpotter
 from readreel.timecodes import parse_time
 from readreel.video import Video
 from readreel.video.folders import videos_in
+
+if TYPE_CHECKING:
+    from readreel.screens.transcript import Transcript
 
 FilePath = str | os.PathLike[str]
 Time = float | str | None
@@ -131,6 +134,18 @@ class Reader:
                 found.warnings.extend(f"{video}: {warning}" for warning in result.warnings)
         found.hits.sort(key=lambda hit: (-hit.score, hit.video, hit.start))
         return found
+
+    def text(self, video: FilePath, at: Time = None) -> str:
+        """The text on screen `at` a time, laid out as shown. Without a time, Markdown with a section for each slide."""
+        if at is None:
+            return "\n\n".join(section.to_markdown() for section in self.transcript(video).sections)
+        return "".join(section.text for section in self.transcript(video, at).sections)
+
+    def transcript(self, video: FilePath, at: Time = None) -> "Transcript":
+        """What `text` gives, as sections with their times, and with any warnings about the file."""
+        from readreel.screens.transcript import transcribe
+
+        return transcribe(Video(video), self.spotter, None if at is None else parse_time(at))
 
     def ask(self, video: FilePath, question: str, start: Time = None, end: Time = None) -> Answer:
         """`start` and `end` are seconds or "m:ss"."""

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from readreel.cli import ask, dataset, evaluate, scan
+from readreel.cli import ask, dataset, evaluate, scan, text
 from readreel.cli.terminal import complain, watching
 from readreel.errors import ReadreelError, UsageError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 app.command()(ask.ask)
 app.command()(scan.scan)
+app.command()(text.text)
 app.command()(scan.search)
 app.command("eval")(evaluate.run)
 app.command()(evaluate.score)

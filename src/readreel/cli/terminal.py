@@ -8,10 +8,9 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
-from unicodedata import east_asian_width
 
 from readreel import progress
-from readreel.words import printable
+from readreel.words import columns_taken, printable
 
 PATIENCE = 0.5  # seconds before a step inside another gets a bar of its own
 
@@ -36,15 +35,12 @@ def warn(warnings: Iterable[str], about: object = None) -> None:
 def table(rows: Iterable[Sequence[object]]) -> str:
     """Columns padded to line up. Cells may hold text from a video, so they are made harmless."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(columns_taken, column)) for column in zip(*cells, strict=True)]
     lines = (
-        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)) for row in cells
+        "  ".join(cell + " " * (width - columns_taken(cell)) for cell, width in zip(row, widths, strict=True))
+        for row in cells
     )
     return "\n".join(line.rstrip() for line in lines)
-
-
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(letter) in "WF") for letter in text)
 
 
 class _Notices(logging.Handler):

@@ -1,0 +1,28 @@
+"""`readreel text`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from readreel.cli.options import Json
+from readreel.cli.terminal import say, say_json, warn
+
+
+def text(
+    video: Annotated[Path, typer.Argument(help="A video or a photo.", readable=False)],
+    at: Annotated[str | None, typer.Option(metavar="T", help="Only this moment: seconds or m:ss.")] = None,
+    as_json: Json = False,
+    recogniser: Annotated[str | None, typer.Option(help="A PP-OCR model (.onnx) for another script.")] = None,
+) -> None:
+    """Copy the text of every slide or screen as Markdown, or that of one moment, laid out as it was shown."""
+    from readreel.reader import Reader
+
+    sections, warnings = Reader(recogniser=recogniser).transcript(video, at)
+    nothing = "no text was found" if at else "no text stays on screen: `readreel scan` also reads text that moves"
+    warn([*warnings, *[nothing] * (not sections)], video)
+    if as_json:
+        for section in sections:
+            say_json(section.to_json())
+    elif sections:
+        say(sections[0].text if at else "\n\n".join(section.to_markdown() for section in sections))
