@@ -113,7 +113,9 @@ def _is_part(one: Track, other: Track) -> bool:
     if whole.confidence < part.confidence - 0.15:
         return False
     margin = min(2, 2 * apart) * outer.height * (not whole.stays_put or whole.sightings == 1)
-    return inner.share_inside(outer.padded(margin, margin / 2)) > 0.6
+    # Far off, the detector may split a line for a moment, and the line's own box is then only its other half.
+    split = inner.width * (at_once and part.sightings == 1 and short in long and not whole.stays_put)
+    return inner.share_inside(outer.padded(margin + split, margin / 2)) > 0.6
 
 
 def _joined(one: Track, other: Track) -> Track:

@@ -22,9 +22,13 @@ def mark_overlays(tracks: Sequence[Track], bounds: Box, duration: float) -> list
         return track.box.share_inside(middle) < 0.5
 
     def lasts(track: Track) -> bool:
-        return track.end - track.start >= (min(0.8 * duration, LONG_STAY) if at_border(track) else LONG_STAY)
+        # A clock that is misread for a moment carries on as another track.
+        pieces = [other for other in ticking if _level(track, other)] if track.changes and at_border(track) else [track]
+        stay = sum(piece.end - piece.start for piece in pieces)
+        return stay >= (min(0.8 * duration, LONG_STAY) if at_border(track) else LONG_STAY)
 
-    fixed = [track for track in tracks if track.stays_put]
+    fixed = [track for track in tracks if track.stays_put or track.changes]
+    ticking = [track for track in fixed if track.changes and at_border(track)]
     stamps = [track for track in fixed if lasts(track) and (track.overlay or (track.changes and at_border(track)))]
     clocks = [track for track in stamps if track.changes and at_border(track)]
     # A dashcam prints its speed and position in the row of its clock, and they change at their own pace.
@@ -34,5 +38,8 @@ def mark_overlays(tracks: Sequence[Track], bounds: Box, duration: float) -> list
 
 
 def _in_row_of(track: Track, clock: Track) -> bool:
-    level = abs(track.box.centre[1] - clock.box.centre[1]) < 0.3 * clock.box.height
-    return level and track.start < clock.end and clock.start < track.end
+    return _level(track, clock) and track.start < clock.end and clock.start < track.end
+
+
+def _level(one: Track, other: Track) -> bool:
+    return abs(one.box.centre[1] - other.box.centre[1]) < 0.3 * other.box.height

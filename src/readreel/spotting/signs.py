@@ -8,6 +8,8 @@ from readreel.geometry import Box
 from readreel.records import Sighting, Sign, Track
 
 CAPTION = 1.0  # seconds
+NEAR = 0.5
+MOST_MOMENTS = 12
 
 
 def group_signs(tracks: Sequence[Track]) -> list[Sign]:
@@ -61,10 +63,26 @@ def _belong_together(one: Track, other: Track) -> bool:
         return False  # a caption that comes and goes beside a line that stays
     if one.stays_put and other.stays_put:
         return _adjacent(one.box, other.box)
+    # Far off, everything is next to everything else, and a sign that passes in front of another is so for a while.
+    pairs = _clear_pairs(one, other)
+    fitting = [pair for pair in pairs if _adjacent(*pair) and _lined_up(*pair)]
+    return len(fitting) > 0.6 * len(pairs) and _offset_drift(fitting[0], fitting[-1]) < 0.35
+
+
+def _clear_pairs(one: Track, other: Track) -> list[tuple[Box, Box]]:
+    """Their boxes at the moments when both were seen and neither was far from its clearest width."""
     first, last = max(one.path[0].time, other.path[0].time), min(one.path[-1].time, other.path[-1].time)
-    pairs = [(one.box_at(time), other.box_at(time)) for time in (first, (first + last) / 2, last)]
-    # A sign that passes in front of another is next to it for a moment only.
-    return first <= last and all(_adjacent(*pair) for pair in pairs) and _offset_drift(pairs[0], pairs[-1]) < 0.35
+    times = sorted({seen.time for seen in (*one.path, *other.path) if first <= seen.time <= last})
+    pairs = [(one.box_at(time), other.box_at(time)) for time in times[:: 1 + len(times) // MOST_MOMENTS]]
+    return [pair for pair in pairs if min(pair[0].width / one.box.width, pair[1].width / other.box.width) > NEAR]
+
+
+def _lined_up(one: Box, other: Box) -> bool:
+    """As a sign writer sets lines: on one row in one size, or one above the other."""
+    small, large = sorted((one.height, other.height))
+    if _side_by_side(one, other):
+        return large < 1.4 * small and abs(one.centre[1] - other.centre[1]) < 0.25 * small
+    return -one.gaps(other)[0] > 0.7 * min(one.width, other.width)
 
 
 def _offset_drift(*pairs: tuple[Box, Box]) -> float:
