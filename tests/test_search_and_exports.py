@@ -135,7 +135,7 @@ def test_output_never_overwrites_a_video(command, folder):
     assert (folder / "a.mp4").read_bytes() == before
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["scan", "{}"], ["search", "gate", "{}"]])
+@pytest.mark.parametrize("arguments", [["--help"], ["scan", "{}"], ["search", "gate", "{}"], ["text", "{}/a.mp4"]])
 def test_light_commands_do_not_import_torch(folder, arguments):
     arguments = [argument.format(folder) for argument in arguments]
     finished = subprocess.run(

@@ -1,5 +1,7 @@
 """Evidence as pictures."""
 
+import base64
+import io
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -19,10 +21,21 @@ def marked(frame: Frame, box: Box, longest_side: int | None = None) -> Image.Ima
     width = picture.width
     if longest_side:
         picture.thumbnail((longest_side, longest_side))
+    return outlined(picture, box.scaled(picture.width / width))
+
+
+def outlined(picture: Image.Image, box: Box) -> Image.Image:
     line = max(2, max(picture.size) // 320)
-    outline = box.scaled(picture.width / width).padded(line, line).clipped(Box(0, 0, *picture.size))
+    outline = box.padded(line, line).clipped(Box(0, 0, *picture.size))
     ImageDraw.Draw(picture).rectangle(outline.pixels(), outline=MARK, width=line)
     return picture
+
+
+def data_url(picture: Image.Image) -> str:
+    """For a page that needs no other file."""
+    file = io.BytesIO()
+    picture.save(file, "JPEG", quality=70)
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def save_evidence(video: Video, evidence: Sequence[Evidence], folder: Path) -> Path:

@@ -41,6 +41,10 @@ class Frame:
     def grey(self) -> Pixels:
         return self.source.grey()
 
+    @property
+    def bounds(self) -> Box:
+        return Box(0, 0, *self.grey.shape[::-1])
+
     def picture(self, box: Box | None = None) -> Image:
         from PIL import Image
 

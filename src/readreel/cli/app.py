@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from readreel.cli import ask, dataset, evaluate, scan, text
+from readreel.cli import ask, dataset, evaluate, lists, scan, text
 from readreel.cli.terminal import complain, watching
 from readreel.errors import ReadreelError, UsageError
 
@@ -19,7 +19,8 @@ app = typer.Typer(
 app.command()(ask.ask)
 app.command()(scan.scan)
 app.command()(text.text)
-app.command()(scan.search)
+app.command()(lists.search)
+app.command()(lists.find)
 app.command("eval")(evaluate.run)
 app.command()(evaluate.score)
 app.command()(evaluate.compare)

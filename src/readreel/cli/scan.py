@@ -1,4 +1,4 @@
-"""`readreel scan`, `readreel search` and `readreel cache`."""
+"""`readreel scan` and `readreel cache`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,13 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from readreel.cli.options import End, Json, Ray, Start, with_settings
+from readreel.cli.options import End, Ray, Start, with_settings
 from readreel.cli.scan_output import Format, write_scans
-from readreel.cli.terminal import complain, say, say_json, table, warn
+from readreel.cli.terminal import complain, say, table, warn
 from readreel.errors import ReadreelError, UsageError
 from readreel.geometry import Box
 from readreel.records import Scan
-from readreel.timecodes import format_time
 
 Paths = Annotated[list[Path], typer.Argument(help="Videos, photos or folders of them.", readable=False)]
 
@@ -71,40 +70,6 @@ def _region(text: str | None) -> Box | None:
     if box and not box.area:
         raise UsageError(f"the region is {text!r}: give x1,y1,x2,y2 in whole pixels, the top left corner first")
     return box
-
-
-@with_settings("Scan")
-def search(
-    query: Annotated[str, typer.Argument(help="A word or phrase. Numbers must match exactly.")],
-    paths: Paths,
-    regex: Annotated[bool, typer.Option("--regex", help="The query is a regular expression.")] = False,
-    overlays: Annotated[bool, typer.Option("--overlays", help="Also search watermarks and stamps.")] = False,
-    as_json: Json = False,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
-    **settings: Any,
-) -> None:
-    """Find a word or phrase in videos, scanning those that are not yet indexed."""
-    from readreel.index.exports import csv_line
-    from readreel.reader import Reader
-
-    if as_json and as_csv:
-        raise UsageError("--json and --csv are both given: choose one")
-    found, failures = Reader(**settings).search(query, *paths, regex=regex, overlays=overlays), Failures()
-    warn(found.warnings)
-    for error in found.errors:
-        failures.note(error)
-    if as_json:
-        for hit in found.hits:
-            say_json(hit.to_json())
-    elif as_csv:
-        rows = [(hit.video, hit.text, hit.start, hit.end, hit.time, *hit.box, hit.score) for hit in found.hits]
-        say("".join(map(csv_line, [("video", "text", "start", "end", "time", *Box._fields, "score"), *rows])).rstrip())
-    elif found.hits:
-        lines = [(f"{h.score:.2f}", h.video, format_time(h.start), format_time(h.end), h.text) for h in found.hits]
-        say(table([("score", "video", "start", "end", "text"), *lines]))
-    if not found.hits:
-        warn(["nothing was found" + "; --overlays also searches watermarks and stamps" * (not overlays)])
-    failures.exit()
 
 
 def cache(

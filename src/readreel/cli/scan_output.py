@@ -2,13 +2,13 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
 
 from readreel.cli.terminal import table
+from readreel.cli.writing import check_output, write
 from readreel.errors import UsageError
 from readreel.records import Scan
 from readreel.timecodes import format_time
@@ -19,6 +19,7 @@ class Format(StrEnum):
     table = "table"
     json = "json"
     csv = "csv"
+    html = "html"
     srt = "srt"
     vtt = "vtt"
     icdar = "icdar"
@@ -32,7 +33,6 @@ def write_scans(
     scans: Iterable[Scan], videos: Sequence[Path], form: Format, output: Path | None, overlays: bool
 ) -> None:
     from readreel.index import exports
-    from readreel.video.folders import SUFFIXES
 
     names = _distinct_names(videos)
     one_video_a_file = form in (Format.srt, Format.vtt, Format.icdar)
@@ -43,19 +43,13 @@ def write_scans(
         output.mkdir(parents=True, exist_ok=True)
         for scan in scans:
             name = f"res_{names[scan.video]}" if form == Format.icdar else names[scan.video]
-            _write(_text([scan], form, names, overlays), output / f"{name}.{_SUFFIXES.get(form, form)}")
+            write(_text([scan], form, names, overlays, output), output / f"{name}.{_SUFFIXES.get(form, form)}")
             if form == Format.icdar:
-                _write(exports.icdar_words(scan), output / f"{name}.txt")
-    elif (
-        output
-        and output.is_file()
-        and (output.suffix.lower() in SUFFIXES or output.resolve() in map(Path.resolve, videos))
-    ):
-        raise UsageError(f"-o would overwrite the video {output}: name another file")
-    elif output and not output.parent.is_dir():
-        raise UsageError(f"there is no folder {output.parent}: create it, or give -o another path")
-    elif first := next(scans := iter(scans), None):  # when every video fails, an earlier output is left alone
-        _write(_text(chain([first], scans), form, names, overlays), output)
+                write(exports.icdar_words(scan), output / f"{name}.txt")
+        return
+    check_output(output, videos)
+    if first := next(scans := iter(scans), None):  # when every video fails, an earlier output is left alone
+        write(_text(chain([first], scans), form, names, overlays, output.parent if output else Path()), output)
 
 
 def _distinct_names(videos: Sequence[Path]) -> dict[str, str]:
@@ -66,9 +60,12 @@ def _distinct_names(videos: Sequence[Path]) -> dict[str, str]:
     return {str(video): "__".join(video.absolute().relative_to(common).parts) for video in videos}
 
 
-def _text(scans: Iterable[Scan], form: Format, names: dict[str, str], overlays: bool) -> Iterator[str]:
+def _text(scans: Iterable[Scan], form: Format, names: dict[str, str], overlays: bool, folder: Path) -> Iterator[str]:
     from readreel.index import exports
 
+    if form == Format.html:
+        yield from _sheet(scans, folder)
+        return
     yield {Format.csv: exports.csv_line(exports.TRACK_COLUMNS), Format.roadtext: "{"}.get(form, "")
     for number, scan in enumerate(scans):
         match form:
@@ -90,23 +87,20 @@ def _text(scans: Iterable[Scan], form: Format, names: dict[str, str], overlays: 
     yield "}\n" * (form == Format.roadtext)
 
 
+def _sheet(scans: Iterable[Scan], folder: Path) -> Iterator[str]:
+    from readreel.listing.rows import Listed
+    from readreel.sheet import sheet
+
+    rows, warnings = [], []
+    for scan in scans:
+        rows += [Listed.of(sign, scan.video, sign.confidence) for sign in scan.signs]
+        warnings += [f"{scan.video}: {warning}" for warning in scan.warnings]
+    return sheet("All text", rows, warnings, folder)
+
+
 def _table(scan: Scan) -> str:
     rows = [
         (t.id, format_time(t.start), format_time(t.end), f"{t.confidence:.2f}", "overlay" * t.overlay, t.text)
         for t in scan.tracks
     ]
     return table([("id", "start", "end", "sure", "", "text"), *rows]) + "\n" if rows else ""
-
-
-def _write(text: Iterable[str], output: Path | None) -> None:
-    from readreel.cache import replacing
-
-    if output is None:
-        for piece in text:
-            sys.stdout.write(piece)
-            sys.stdout.flush()
-    elif output.exists() and not output.is_file():  # a device or a pipe must not be replaced
-        output.write_text("".join(text), "utf-8", "replace")
-    else:
-        with replacing(output.resolve()) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
-            file.writelines(text)

@@ -1,7 +1,5 @@
 """`report.html`: one run or several, in a page that needs nothing else."""
 
-import base64
-import io
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,7 +14,7 @@ from readreel.evaluation.metrics import accuracy
 from readreel.evaluation.predictions import Prediction, Predictions, Sighted
 from readreel.evaluation.questions import Question
 from readreel.evaluation.scoring import Report, paired_difference
-from readreel.evidence import marked
+from readreel.evidence import data_url, marked
 from readreel.geometry import Box
 from readreel.timecodes import format_time
 from readreel.video import Video
@@ -70,7 +68,5 @@ def _pictures(
         wanted.sort(key=lambda item: item[1].time)
         with suppress(VideoError):  # its questions have failed with the cause already
             for (key, evidence), frame in zip(wanted, Video(path).frames_at(e.time for _, e in wanted), strict=True):
-                file = io.BytesIO()
-                marked(frame, Box(*evidence.box), longest_side=480).save(file, "JPEG", quality=70)
-                pictures[key] = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
+                pictures[key] = data_url(marked(frame, Box(*evidence.box), longest_side=480))
     return pictures

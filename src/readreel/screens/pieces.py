@@ -45,7 +45,7 @@ class Piece:
 
 
 def detected(spotter: TextSpotter, frame: Frame, regions: Sequence[Box] | None = None) -> list[Line]:
-    bounds = bounds_of(frame)
+    bounds = frame.bounds
     scale = detection_scale(bounds, None)
     return [line for region in regions or [bounds] for line in lines_in(spotter, frame.pixels, region, scale)]
 
@@ -61,7 +61,7 @@ def read_pieces(spotter: TextSpotter, frame: Frame, lines: Sequence[Line], known
     slanted = [line for line in lines if 1.4 * line.height < line.box.height > 1.5 * height]
     level = _joined([line.box for line in lines if all(line is not other for other in slanted)])
     boxes = (box.padded(max(0, box.height - box.width) / 2, 0) for box in (_with_marks(box, loose) for box in level))
-    wanted = [*slanted, *(_line(box.clipped(bounds_of(frame))) for box in boxes)]
+    wanted = [*slanted, *(_line(box.clipped(frame.bounds)) for box in boxes)]
     pieces = list(known)
     for line, reading in zip(wanted, spotter.read(pixels, [line.quad for line in wanted]), strict=True):
         if _is_text(reading) and (len(reading.text) > 1 or line.box.height > 1.5 * height or reading.text.isdigit()):
@@ -70,13 +70,9 @@ def read_pieces(spotter: TextSpotter, frame: Frame, lines: Sequence[Line], known
     guide = min((p for p in pieces if _can_guide(p, height)), key=lambda piece: piece.box.width, default=None)
     if guide and len(loose) <= MOST_MARKS:
         for box in _strays(loose, [piece.line for piece in pieces], height):
-            if _is_text(reading := _read_after(guide, box := box.clipped(bounds_of(frame)), spotter, pixels)):
+            if _is_text(reading := _read_after(guide, box := box.clipped(frame.bounds), spotter, pixels)):
                 pieces.append(_piece(reading, box, frame, pixels))
     return pieces
-
-
-def bounds_of(frame: Frame) -> Box:
-    return Box(0, 0, *frame.grey.shape[::-1])
 
 
 def _is_text(reading: Reading) -> bool:

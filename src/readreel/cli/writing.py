@@ -1,0 +1,35 @@
+"""Writing a command's result to stdout or to the file that -o names."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from readreel.errors import UsageError
+
+
+def check_output(output: Path | None, videos: Sequence[Path]) -> None:
+    """Before the work begins, so that none of it is wasted."""
+    from readreel.video.folders import SUFFIXES
+
+    if output is None:
+        return
+    if output.is_file() and (output.suffix.lower() in SUFFIXES or output.resolve() in map(Path.resolve, videos)):
+        raise UsageError(f"-o would overwrite the video {output}: name another file")
+    if output.is_dir():
+        raise UsageError(f"{output} is a folder: give -o the name of a file")
+    if not output.parent.is_dir():
+        raise UsageError(f"there is no folder {output.parent}: create it, or give -o another path")
+
+
+def write(text: Iterable[str], output: Path | None) -> None:
+    from readreel.cache import replacing
+
+    if output is None:
+        for piece in text:
+            sys.stdout.write(piece)
+            sys.stdout.flush()
+    elif output.exists() and not output.is_file():  # a device or a pipe must not be replaced
+        output.write_text("".join(text), "utf-8", "replace")
+    else:
+        with replacing(output.resolve()) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
+            file.writelines(text)

@@ -1,0 +1,1 @@
+"""Listing the signs of a kind in a collection, with when and where each was passed."""

@@ -1,0 +1,33 @@
+"""What a video's overlay says in one frame."""
+
+from collections.abc import Sequence
+
+from readreel.geometry import Box
+from readreel.listing.stamps import UNSURE, Stamp, parse_stamp
+from readreel.records import Frame, Track
+from readreel.screens.pieces import Piece, detected, read_pieces
+from readreel.spotting import TextSpotter
+from readreel.spotting.signs import in_rows
+
+SURE = 0.9
+LAPSE = 2.0  # seconds for which a scan may lose an overlay
+
+
+def stamp_in(frame: Frame, overlays: Sequence[Track], spotter: TextSpotter) -> Stamp | None:
+    """Read afresh, since a scan keeps one reading of a position whose last digits run on."""
+    boxes = [track.box for track in overlays if track.start - LAPSE <= frame.time <= track.end + LAPSE]
+    bounds, pieces = frame.bounds, list[Piece]()
+    for indices in in_rows(boxes):
+        row = Box.around(boxes[index] for index in indices)._replace(x1=0, x2=bounds.x2)
+        if all(piece.box.share_inside(row) < 0.6 for piece in pieces):
+            lines = detected(spotter, frame, [row.padded(0, row.height).clipped(bounds)])
+            lines = [line for line in lines if line.box.share_inside(row) >= 0.6]
+            pieces += read_pieces(spotter, frame, lines)
+    readings = [pieces[index].reading for row in in_rows([piece.box for piece in pieces]) for index in row]
+    sure = (
+        "".join(
+            UNSURE if letter.isalnum() and p < SURE else letter for letter, p in zip(r.text, r.confidences, strict=True)
+        )
+        for r in readings
+    )
+    return parse_stamp(" ".join(reading.text for reading in readings), " ".join(sure)) if readings else None

@@ -1,0 +1,53 @@
+"""A contact sheet: one page, needing nothing else, with a picture of each row so that a person can check it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from readreel import progress
+from readreel.errors import VideoError
+from readreel.evidence import data_url, outlined
+from readreel.geometry import Box
+from readreel.index.search import Hit
+from readreel.records import Frame
+from readreel.timecodes import format_time
+from readreel.video import Video
+
+PICTURE = 300, 180
+
+
+def sheet(title: str, hits: Sequence[Hit], warnings: Sequence[str] = (), folder: Path = Path()) -> Iterator[str]:
+    """The page in pieces. Its links to the videos hold if it is saved in `folder`."""
+    environment = Environment(loader=PackageLoader("readreel", "."), autoescape=True, undefined=StrictUndefined)
+    environment.filters["time"] = format_time
+    environment.filters["link"] = lambda video: quote(os.fsencode(Path(os.path.relpath(video, folder)).as_posix()))
+    pictures, failures = _pictures(hits)
+    template = environment.get_template("sheet.html.jinja")
+    return template.generate(title=title, hits=hits, pictures=pictures, warnings=[*warnings, *failures])
+
+
+def _pictures(hits: Sequence[Hit]) -> tuple[dict[int, str], list[str]]:
+    by_video: dict[str, list[int]] = defaultdict(list)
+    for index in sorted(range(len(hits)), key=lambda index: hits[index].time):
+        by_video[hits[index].video].append(index)
+    pictures, failures = {}, []
+    for video, indices in progress.counted(by_video.items(), "Drawing the sheet", len(by_video)):
+        try:
+            for index, frame in zip(indices, Video(video).frames_at(hits[i].time for i in indices), strict=True):
+                pictures[index] = _crop(frame, hits[index].box)
+        except VideoError as error:
+            failures.append(str(error))
+    return pictures, failures
+
+
+def _crop(frame: Frame, box: Box) -> str:
+    width, height = PICTURE
+    scale = max(1.2 * box.width / width, 1.5 * box.height / height, 0.3)
+    crop = Box(*Box.centred(*box.centre, scale * width, scale * height).moved_inside(frame.bounds).pixels())
+    zoom = min(width / crop.width, height / crop.height)
+    picture = frame.picture(crop).resize((max(1, round(crop.width * zoom)), max(1, round(crop.height * zoom))))
+    return data_url(outlined(picture, box.shifted(-crop.x1, -crop.y1).scaled(zoom)))
