@@ -28,6 +28,8 @@ from readreel.video import Video
 from readreel.video.folders import videos_in
 
 if TYPE_CHECKING:
+    from readreel.listing.finding import Listing
+    from readreel.models.embedding import Embedder
     from readreel.screens.transcript import Transcript
 
 FilePath = str | os.PathLike[str]
@@ -38,7 +40,7 @@ LONGEST_QUESTION = 2000  # characters
 
 
 class Found(NamedTuple):
-    hits: list[Hit]  # the best first
+    hits: list[Hit]  # the best first from a search, and in the order passed from `find`
     warnings: list[str]
     errors: list[ReadreelError]
 
@@ -111,16 +113,19 @@ class Reader:
 
     def scan_each(self, videos: Sequence[Path], ray: bool = False, **part: Any) -> Iterator[Scan | ReadreelError]:
         """Each video's scan, or what is wrong with it. `part` is as for `scan`. On Ray they come as they finish."""
+        for video, result in self._spread(videos, lambda reader, video: reader.scan(video, **part), ray):
+            yield replace(result, video=str(video)) if isinstance(result, Scan) else result
+
+    def _spread(
+        self, videos: Sequence[Path], work: Callable[["Reader", Path], Result], ray: bool
+    ) -> Iterator[tuple[Path, Result | ReadreelError]]:
         if not (ray and videos):
-            yield from _each(videos, lambda video: self.scan(video, **part))
+            yield from ((videos[n], result) for n, result in enumerate(_each(videos, partial(work, self))))
             return
-        named = {video.absolute(): str(video) for video in videos}
-        results = on_ray(self.recipe, lambda reader, video: reader.scan(video, **part), list(named))
-        for video, result in progress.counted(results, "Videos", len(named)):
-            if isinstance(result, Scan):
-                yield replace(result, video=named[video])
-            else:
-                yield result if str(video) in str(result) else VideoError(f"{video}: {result}")
+        named = {video.absolute(): video for video in videos}
+        for video, result in progress.counted(on_ray(self.recipe, work, list(named)), "Videos", len(named)):
+            unnamed = isinstance(result, ReadreelError) and str(video) not in str(result)
+            yield named[video], VideoError(f"{video}: {result}") if unnamed else result
 
     def search(self, query: str, *paths: FilePath, regex: bool = False, overlays: bool = False) -> Found:
         """Looks in videos and folders, scanning what is not yet indexed. A bad file is an entry in `errors`."""
@@ -134,6 +139,35 @@ class Reader:
                 found.warnings.extend(f"{video}: {warning}" for warning in result.warnings)
         found.hits.sort(key=lambda hit: (-hit.score, hit.video, hit.start))
         return found
+
+    def find(self, kind: str, *paths: FilePath, min_score: float = 0.5, ray: bool = False) -> Found:
+        """Every sign of a `kind`, given in plain words, in the order passed. A bad file is an entry in `errors`."""
+        from readreel.listing.judging import checked_kind
+
+        kind, videos, found = checked_kind(kind), videos_in(paths), Found([], [], [])
+        if not 0 <= min_score <= 1:
+            raise UsageError(f"min_score is {min_score}: give a value from 0 to 1")
+        results = dict(self._spread(videos, lambda reader, video: reader._listing(kind, video, min_score), ray))
+        for video in videos:
+            if isinstance(result := results[video], ReadreelError):
+                found.errors.append(result)
+            else:
+                found.hits.extend(replace(row, video=str(video)) for row in result.rows)
+                found.warnings.extend(f"{video}: {warning}" for warning in result.warnings)
+        return found
+
+    def _listing(self, kind: str, video: Path, min_score: float) -> "Listing":
+        from readreel.listing.finding import list_signs
+        from readreel.listing.judging import Judge, model_identity
+
+        judge = Judge(kind, self.model, self._embedder, model_identity(self.model, self.settings))
+        return list_signs(self.clip(video), judge, min_score)
+
+    @cached_property
+    def _embedder(self) -> "Embedder":
+        from readreel.models.embedding import Embedder
+
+        return Embedder()
 
     def text(self, video: FilePath, at: Time = None) -> str:
         """The text on screen `at` a time, laid out as shown. Without a time, Markdown with a section for each slide."""

@@ -12,6 +12,7 @@ from readreel import cache, progress
 from readreel.errors import VideoError
 from readreel.geometry import Box
 from readreel.index.identity import content_digest, file_state
+from readreel.index.notes import Notes
 from readreel.index.search import Catalogue
 from readreel.index.store import Store, dump, load_scan, load_tracks
 from readreel.records import Scan
@@ -57,6 +58,10 @@ class Index:
         store = self._store(path, 0.0, math.inf, None)
         text = store.get("catalogue") if store else None
         return Catalogue.of(self.scan(path)) if text is None else Catalogue(text)
+
+    def notes(self, path: Path) -> Notes:
+        """Those that go with the whole video's scan."""
+        return Notes(self._store(path, 0.0, math.inf, None))
 
     def _store(self, path: Path, start: float, end: float, region: Box | None) -> Store | None:
         identity = getattr(self.spotter, "identity", None)

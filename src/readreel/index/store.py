@@ -28,7 +28,7 @@ class Store:
             return None
 
     def put(self, entries: Mapping[str, str], alone: bool = False) -> None:
-        """In one transaction. With `alone`, they replace everything else. The caller holds the scan's lock."""
+        """In one transaction. With `alone`, they replace everything else, for which the caller holds the lock."""
         rows = [(name, zlib.compress(text.encode(errors="replace"), 1)) for name, text in entries.items()]
         try:
             try:

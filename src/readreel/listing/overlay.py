@@ -3,19 +3,26 @@
 from collections.abc import Sequence
 
 from readreel.geometry import Box
-from readreel.listing.stamps import UNSURE, Stamp, parse_stamp
-from readreel.records import Frame, Track
+from readreel.listing.stamps import UNSURE
+from readreel.records import Track
 from readreel.screens.pieces import Piece, detected, read_pieces
 from readreel.spotting import TextSpotter
 from readreel.spotting.signs import in_rows
+from readreel.video import Video
 
 SURE = 0.9
 LAPSE = 2.0  # seconds for which a scan may lose an overlay
 
 
-def stamp_in(frame: Frame, overlays: Sequence[Track], spotter: TextSpotter) -> Stamp | None:
-    """Read afresh, since a scan keeps one reading of a position whose last digits run on."""
-    boxes = [track.box for track in overlays if track.start - LAPSE <= frame.time <= track.end + LAPSE]
+def overlay_text(video: Video, time: float, overlays: Sequence[Track], spotter: TextSpotter) -> tuple[str, str] | None:
+    """As shown, and with its doubtful characters marked.
+
+    It is read afresh, since a scan keeps one reading of a position whose last digits run on.
+    """
+    boxes = [track.box for track in overlays if track.start - LAPSE <= time <= track.end + LAPSE]
+    if not boxes:
+        return None
+    frame = video.frame_at(time)
     bounds, pieces = frame.bounds, list[Piece]()
     for indices in in_rows(boxes):
         row = Box.around(boxes[index] for index in indices)._replace(x1=0, x2=bounds.x2)
@@ -30,4 +37,4 @@ def stamp_in(frame: Frame, overlays: Sequence[Track], spotter: TextSpotter) -> S
         )
         for r in readings
     )
-    return parse_stamp(" ".join(reading.text for reading in readings), " ".join(sure)) if readings else None
+    return (" ".join(reading.text for reading in readings), " ".join(sure)) if readings else None

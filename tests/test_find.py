@@ -1,0 +1,143 @@
+import csv
+import io
+import json
+import os
+import shutil
+import sys
+from dataclasses import replace
+
+import pytest
+from fakes import FakeModel
+from find_quality import tally, true_signs
+from media import Caption, draw
+from scans import line, scan_of
+
+from readreel import Reader
+from readreel.errors import UsageError
+from readreel.listing import finding
+from readreel.listing.repeats import without_repeats
+from readreel.models.loading import Lazy
+from readreel.synthetic.scene import random_scene
+
+
+def likes(*wanted):
+    return FakeModel(relevance=lambda prompt: 0.999 if any(word in prompt.text for word in wanted) else 0.001)
+
+
+@pytest.fixture
+def named(monkeypatch):
+    """Makes a fake the model that readers load by name."""
+
+    def install(model):
+        monkeypatch.setattr("readreel.reader.named_model", lambda name, settings: Lazy(name, lambda: model))
+        return model
+
+    return install
+
+
+@pytest.fixture
+def street(tmp_path, empty_cache):
+    names = "BAKERY", "GARAGE", "FLORIST"
+    draw([Caption(name, x=30 + 120 * n, y=20 + 90 * n) for n, name in enumerate(names)]).save(tmp_path / "street.png")
+    return tmp_path / "street.png"
+
+
+def test_a_row_carries_the_dashcams_stamp_of_that_moment(drive):
+    scene = random_scene(1_000_000, 8)
+    rows = Reader(model=likes("LIMIT")).find("speed limit signs", drive).hits
+    counts = tally(true_signs(drive), rows, "speed limit")
+    assert counts["rows"] == counts["exact"] == counts["legible"] > 0
+    for row in rows:
+        stamp = row.stamp
+        assert f"{stamp.date} {stamp.clock} N{stamp.latitude:.5f} W{-stamp.longitude:.5f}" == scene.stamp(row.time)
+        assert row.sightings > 1
+
+
+def test_every_format_holds_the_same_rows(command, named, drive, tmp_path):
+    named(likes("LIMIT"))
+    find = "find", "speed limit signs", drive, "--model", "formats"
+    [row, *_] = rows = command(*find, "--json").lines
+    assert row.keys() >= {"video", "text", "start", "end", "time", "box", "score", "sightings", "rivals", "stamp"}
+    assert [each["text"] for each in csv.DictReader(io.StringIO(command(*find, "--csv").out))] == [
+        each["text"] for each in rows
+    ]
+    assert row["stamp"]["clock"] in command(*find).out
+    for name in ("signs.geojson", "signs.html"):
+        assert command(*find, "-o", tmp_path / name).code == 0
+    point = json.loads((tmp_path / "signs.geojson").read_text())["features"][0]["geometry"]
+    assert point["coordinates"] == [row["stamp"]["longitude"], row["stamp"]["latitude"]]
+    assert (tmp_path / "signs.html").read_text().count("data:image/jpeg") == len(rows)
+
+
+@pytest.mark.parametrize("arguments", [("scan",), ("search", "script"), ("find", "<script> tags")])
+def test_a_sheet_shows_text_as_text(command, named, tmp_path, arguments):
+    named(likes("script"))
+    draw([Caption("<script> & co")]).save(photo := tmp_path / "a<b>.png")
+    page = command(*arguments, photo, "--format", "html").out
+    assert "&lt;script&gt;" in page
+    assert ("<script" in page, "<b>" in page, page.count("data:image/jpeg")) == (False, False, 1)
+
+
+def test_a_stopped_run_resumes_but_another_model_starts_afresh(named, street, monkeypatch):
+    monkeypatch.setattr(finding, "BATCH", 1)
+
+    def stop_at_the_third(prompt):
+        if len(stopped.encoded) == 3:
+            raise KeyboardInterrupt
+        return 0.999
+
+    stopped = named(FakeModel(relevance=stop_at_the_third))
+    with pytest.raises(KeyboardInterrupt):
+        Reader(model="one").find("shop names", street)
+    resumed = named(likes())
+    assert len(Reader(model="one").find("shop names", street).hits) == 2
+    assert len(Reader(model="one").find("shop names", street, min_score=0).hits) == 3
+    assert len(resumed.encoded) == 1
+    assert Reader(model="other").find("shop names", street).hits == []
+    assert Reader(model="one").find("trades", street).hits == []
+
+
+def test_a_bad_file_does_not_stop_the_rest(command, named, street):
+    named(likes("GARAGE"))
+    (street.parent / "broken.mp4").write_text("not a video")
+    finished = command("find", "garages", street.parent, "--json")
+    assert (finished.code, json.loads(finished.out)["text"], "broken.mp4" in finished.err) == (1, "GARAGE", True)
+
+
+@pytest.mark.parametrize(("kind", "options"), [(" ?", {}), ("sign " * 50, {}), ("shops", {"min_score": 50})])
+def test_a_senseless_request_is_refused_before_any_work(kind, options):
+    with pytest.raises(UsageError):
+        Reader(model=likes()).find(kind, "missing.mp4", **options)
+
+
+@pytest.mark.parametrize(
+    ("second", "rows"),
+    [
+        (line("LIMIT 4", 1.5, 2.5), 1),
+        (line("LIMIT 40", 1.5, 2.5, x=400), 2),  # its twin across the road
+        (line("LIMIT 40", 6, 8), 2),  # the next one along it
+        (line("LIMIT 45", 2, 4), 2),
+    ],
+)
+def test_only_a_glimpse_of_the_same_sign_is_dropped(second, rows):
+    signs = [replace(scan_of(each).signs[0], id=n) for n, each in enumerate([line("LIMIT 40"), second])]
+    kept = without_repeats(signs)
+    assert (len(kept), kept[0].text) == (rows, "LIMIT 40")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("words", "kind"), [("speed limit signs", "speed limit"), ("shop names", "shop")])
+def test_the_real_model_lists_a_drives_signs(real_model, drive, words, kind):
+    counts = tally(true_signs(drive), Reader(model=real_model).find(words, drive).hits, kind)
+    assert counts["rows"] == counts["right"] >= counts["found"] == counts["legible"] > 0
+
+
+@pytest.mark.slow
+def test_ray_gives_the_same_rows(street, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
+    shutil.copy(street, street.with_name("again.png"))
+    (street.parent / "broken.mp4").write_text("not a video")
+    reader = Reader(model=likes("GARAGE"))
+    here, there = (reader.find("garages", street.parent, ray=ray) for ray in (False, True))
+    assert there.hits == here.hits
+    assert ([hit.text for hit in there.hits], len(there.errors)) == (["GARAGE"] * 2, 1)
