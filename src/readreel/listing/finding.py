@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 from readreel import progress
 from readreel.index.notes import Notes
-from readreel.listing.judging import Judge
+from readreel.listing.framing import portrait_alone
+from readreel.listing.judging import Judge, is_unrelated, score
 from readreel.listing.overlay import overlay_text
 from readreel.listing.repeats import without_repeats
 from readreel.listing.rows import Listed
 from readreel.listing.stamps import Stamp, parse_stamp
 from readreel.methods import Clip
 from readreel.methods.tracked.gallery import Gallery
-from readreel.methods.tracked.views import Scenery
+from readreel.methods.tracked.views import Scenery, View
 from readreel.records import Sign
 
-LISTING_VERSION = 1  # raise it whenever a score or an overlay's reading would come out differently
+LISTING_VERSION = 1  # raise it whenever a verdict or an overlay's reading would come out differently
+LOOK_AT_ALL = 0.3  # a `min_score` this low asks for every sign to be shown to the model
 BATCH = 32  # signs: the most work that is lost when a run is stopped
 
 
@@ -29,21 +31,26 @@ def list_signs(clip: Clip, judge: Judge, min_score: float) -> Listing:
     """In the order that they were passed."""
     scan, notes = clip.scan(), clip.index.notes(clip.video.path)
     signs = sorted(without_repeats([sign for sign in scan.signs if not sign.overlay]), key=lambda sign: sign.time)
-    scores = _scores(clip, signs, judge, notes if judge.identity else Notes())
-    kept = [(sign, score) for sign, score in zip(signs, scores, strict=True) if score >= min_score]
-    rows = [Listed.of(sign, scan.video, score, _stamp(clip, sign.time, notes)) for sign, score in kept]
+    scores = _scores(clip, signs, judge, notes if judge.identity else Notes(), min_score <= LOOK_AT_ALL)
+    kept = [(sign, mark) for sign, mark in zip(signs, scores, strict=True) if mark >= min_score]
+    rows = [Listed.of(sign, scan.video, mark, _stamp(clip, sign.time, notes)) for sign, mark in kept]
     return Listing(rows, scan.warnings)
 
 
-def _scores(clip: Clip, signs: Sequence[Sign], judge: Judge, notes: Notes) -> list[float]:
-    scenery, gallery, scores = Scenery(clip.scan()), Gallery(clip, judge.model), list[float]()
-    with progress.task(f"Judging {clip.video.path.name}", len(signs)) as report:
-        for first in range(0, len(signs), BATCH):
-            views = [scenery.portrait(sign) for sign in signs[first : first + BATCH]]
-            key = LISTING_VERSION, judge.identity, judge.kind, [(view.time, view.crop, view.reading) for view in views]
-            scores += notes.once(key, partial(judge.scores, views, gallery))
-            report(len(scores))
-    return scores
+def _scores(clip: Clip, signs: Sequence[Sign], judge: Judge, notes: Notes, every_sign: bool) -> list[float]:
+    """A picture costs a hundred times what a reading does, so a sign whose words are unrelated scores 0 unseen."""
+    scenery, gallery = Scenery(clip.scan()), Gallery(clip, judge.model)
+    views = [portrait_alone(scenery, sign) for sign in signs]
+    nearness = dict(zip(views, judge.nearness(views), strict=True))
+    wanted = [view for view in views if every_sign or not is_unrelated(judge.kind, view.reading, nearness[view])]
+    verdicts: dict[View, float] = {}
+    with progress.task(f"Judging {clip.video.path.name}", len(wanted)) as report:
+        for first in range(0, len(wanted), BATCH):
+            batch = wanted[first : first + BATCH]
+            key = LISTING_VERSION, judge.identity, judge.kind, [(view.time, view.crop, view.reading) for view in batch]
+            verdicts |= zip(batch, notes.once(key, partial(judge.verdicts, batch, gallery)), strict=True)
+            report(len(verdicts))
+    return [score(verdicts[view], nearness[view]) if view in verdicts else 0.0 for view in views]
 
 
 def _stamp(clip: Clip, time: float, notes: Notes) -> Stamp | None:

@@ -1,5 +1,7 @@
 """Whether a sign is of a kind that is given in plain words."""
 
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,28 +14,58 @@ from readreel.models import Prompt, VisionLanguageModel
 from readreel.models.embedding import Embedder
 from readreel.models.loading import Lazy
 from readreel.settings import Settings
-from readreel.words import printable, words
+from readreel.words import fold, printable, words
 
 LONGEST_KIND = 200  # characters
 LONGEST_READING = 80
+QUESTION = "Reference OCR token: {reading}\nIs this text {one}? Answer yes or no."
+# A small model leans to yes. Nearness in meaning tips its weak verdicts, and is too light to overturn a firm one.
+PULL = 3.0  # log-odds for each unit of nearness
+NEUTRAL = 0.3
+UNRELATED = 0.08
+_QUALIFIER = re.compile(r" (?:of|on|in|for|with|without|at|to|from|about|that|which|\w+ing (?:an?|the|to))\b")
+_PLURAL = re.compile(r"(?:(?<=ss)|(?<=\bbus)|(?<=x)|(?<=[cs]h))es$|(?<=\w\w[^sui])s$|(?<=menu)s$|(?<=\bad)s$")
 
 
 @dataclass(frozen=True)
 class Judge:
-    """`identity` changes whenever the model does. Without one, scores are not kept."""
+    """`identity` changes whenever the model does. Without one, its verdicts are not kept."""
 
     kind: str
     model: VisionLanguageModel
     embedder: Embedder
     identity: str | None = None
 
-    def scores(self, views: Sequence[View], gallery: Gallery) -> list[float]:
-        readings = [" ".join(view.reading.split())[:LONGEST_READING] for view in views]
+    def nearness(self, views: Sequence[View]) -> list[float]:
+        """Of each reading to the kind, in meaning."""
+        kind, *readings = self.embedder.vectors([self.kind, *(view.reading.lower() for view in views)])
+        return [float(kind @ reading) for reading in readings]
+
+    def verdicts(self, views: Sequence[View], gallery: Gallery) -> list[float]:
+        """The model's log-odds that each is of the kind."""
+        readings = (view.reading.replace("\n", ", ")[:LONGEST_READING] for view in views)
         prompts = [
-            Prompt(f'Is "{reading}" a {self.kind.removesuffix("s")}?', [picture])
+            Prompt(QUESTION.format(reading=reading, one=one_of(self.kind)), [picture])
             for reading, picture in zip(readings, gallery.pictures(views), strict=True)
         ]
-        return [yes for yes, _ in self.model.choose(prompts, ["yes", "no"])]
+        return [math.log((yes + 1e-9) / (no + 1e-9)) for yes, no in self.model.choose(prompts, ["yes", "no"])]
+
+
+def is_unrelated(kind: str, reading: str, nearness: float) -> bool:
+    """Only words can show that: a bare number may be anything, and the vectors do not cover other scripts."""
+    return nearness < UNRELATED and all(re.search("[a-z]{2}", fold(text)) for text in (kind, reading))
+
+
+def score(verdict: float, nearness: float) -> float:
+    return 1 / (1 + math.exp(-verdict - PULL * (nearness - NEUTRAL)))
+
+
+def one_of(kind: str) -> str:
+    """A model answers best about one thing, so "names of shops" becomes "a name of shops"."""
+    kind = re.sub(r"(?i)^(?:(?:all|every|any|the|an?) )+", "", kind)
+    head = _QUALIFIER.split(kind)[0]
+    single = re.sub(r"(?<=\w\w)ies$", "y", head) if head.endswith("ies") else _PLURAL.sub("", head)
+    return f"{'an' if fold(kind).startswith(tuple('aeio')) else 'a'} {single}{kind[len(head) :]}"
 
 
 def checked_kind(kind: str) -> str:
