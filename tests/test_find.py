@@ -15,7 +15,10 @@ from scans import line, scan_of
 from readreel import Reader
 from readreel.errors import UsageError
 from readreel.listing import finding
+from readreel.listing.framing import portrait_alone
+from readreel.listing.judging import is_unrelated, one_of
 from readreel.listing.repeats import without_repeats
+from readreel.methods.tracked.views import Scenery
 from readreel.models.loading import Lazy
 from readreel.synthetic.scene import random_scene
 
@@ -71,7 +74,7 @@ def test_every_format_holds_the_same_rows(command, named, drive, tmp_path):
 
 @pytest.mark.parametrize("arguments", [("scan",), ("search", "script"), ("find", "<script> tags")])
 def test_a_sheet_shows_text_as_text(command, named, tmp_path, arguments):
-    named(likes("script"))
+    named(likes("& co"))
     draw([Caption("<script> & co")]).save(photo := tmp_path / "a<b>.png")
     page = command(*arguments, photo, "--format", "html").out
     assert "&lt;script&gt;" in page
@@ -82,19 +85,54 @@ def test_a_stopped_run_resumes_but_another_model_starts_afresh(named, street, mo
     monkeypatch.setattr(finding, "BATCH", 1)
 
     def stop_at_the_third(prompt):
-        if len(stopped.encoded) == 3:
+        if "FLORIST" in prompt.text:
             raise KeyboardInterrupt
-        return 0.999
+        return 0.001 if "N/A" in prompt.text else 0.999
 
-    stopped = named(FakeModel(relevance=stop_at_the_third))
+    named(FakeModel(relevance=stop_at_the_third))
     with pytest.raises(KeyboardInterrupt):
         Reader(model="one").find("shop names", street)
     resumed = named(likes())
     assert len(Reader(model="one").find("shop names", street).hits) == 2
     assert len(Reader(model="one").find("shop names", street, min_score=0).hits) == 3
-    assert len(resumed.encoded) == 1
+    assert [prompt.text.split()[3] for prompt, _ in resumed.chosen] == ["FLORIST", "N/A"]
     assert Reader(model="other").find("shop names", street).hits == []
     assert Reader(model="one").find("trades", street).hits == []
+
+
+def test_a_model_that_says_yes_to_anything_lists_nothing(street):
+    assert Reader(model=FakeModel(relevance=lambda prompt: 0.8)).find("shop names", street).hits == []
+
+
+def test_unrelated_words_are_shown_to_the_model_only_on_request(street):
+    reader = Reader(model=likes("FLORIST"))
+    assert reader.find("speed limit signs", street).hits == []
+    assert [hit.text for hit in reader.find("speed limit signs", street, min_score=0.3).hits] == ["FLORIST"]
+    assert not any(is_unrelated("speed limit signs", reading, 0.0) for reading in ("40", "徐行"))
+
+
+def test_a_portrait_leaves_out_the_neighbouring_sign():
+    scan = scan_of(line("Harbour Road", x=200, y=100), line("LIMIT 40", x=220, y=145))
+    scenery, (street, limit) = Scenery(scan), scan.signs
+    crop = portrait_alone(scenery, street).crop
+    assert scenery.portrait(street).crop.overlaps(limit.box)
+    assert (crop.contains(street.box), crop.overlaps(limit.box)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("kind", "one"),
+    [
+        ("speed limit signs", "a speed limit sign"),
+        ("all the exit numbers", "an exit number"),
+        ("addresses", "an address"),
+        ("pharmacies", "a pharmacy"),
+        ("names of shops", "a name of shops"),
+        ("bus", "a bus"),
+        ("price", "a price"),
+    ],
+)
+def test_the_model_is_asked_about_one_thing(kind, one):
+    assert one_of(kind) == one
 
 
 def test_a_bad_file_does_not_stop_the_rest(command, named, street):

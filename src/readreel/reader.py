@@ -29,7 +29,7 @@ from readreel.video.folders import videos_in
 
 if TYPE_CHECKING:
     from readreel.listing.finding import Listing
-    from readreel.models.embedding import Embedder
+    from readreel.listing.judging import Judge
     from readreel.screens.transcript import Transcript
 
 FilePath = str | os.PathLike[str]
@@ -71,6 +71,7 @@ class Reader:
         #: Makes a reader like this one in another process.
         self.recipe = partial(Reader, **vars(self.settings) | {k: v for k, v in parts.items() if v is not None})
         self._latest: dict[object, Clip] = {}
+        self._judge: Judge | None = None
 
     @cached_property
     def model(self) -> VisionLanguageModel:
@@ -159,15 +160,13 @@ class Reader:
     def _listing(self, kind: str, video: Path, min_score: float) -> "Listing":
         from readreel.listing.finding import list_signs
         from readreel.listing.judging import Judge, model_identity
-
-        judge = Judge(kind, self.model, self._embedder, model_identity(self.model, self.settings))
-        return list_signs(self.clip(video), judge, min_score)
-
-    @cached_property
-    def _embedder(self) -> "Embedder":
         from readreel.models.embedding import Embedder
 
-        return Embedder()
+        if self._judge is None:
+            self._judge = Judge(kind, self.model, Embedder(), model_identity(self.model, self.settings))
+        elif self._judge.kind != kind:
+            self._judge = replace(self._judge, kind=kind)
+        return list_signs(self.clip(video), self._judge, min_score)
 
     def text(self, video: FilePath, at: Time = None) -> str:
         """The text on screen `at` a time, laid out as shown. Without a time, Markdown with a section for each slide."""

@@ -4,13 +4,16 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+
+from PIL import Image
 
 from readreel.errors import UsageError
 from readreel.index.identity import file_state
 from readreel.methods.tracked.gallery import Gallery
 from readreel.methods.tracked.views import View
-from readreel.models import Prompt, VisionLanguageModel
+from readreel.models import Encoded, Prompt, VisionLanguageModel
 from readreel.models.embedding import Embedder
 from readreel.models.loading import Lazy
 from readreel.settings import Settings
@@ -19,10 +22,11 @@ from readreel.words import fold, printable, words
 LONGEST_KIND = 200  # characters
 LONGEST_READING = 80
 QUESTION = "Reference OCR token: {reading}\nIs this text {one}? Answer yes or no."
-# A small model leans to yes. Nearness in meaning tips its weak verdicts, and is too light to overturn a firm one.
+# Nearness in meaning tips a small model's weak verdicts, and is too light to overturn a firm one.
 PULL = 3.0  # log-odds for each unit of nearness
-NEUTRAL = 0.3
+NEUTRAL = 0.25
 UNRELATED = 0.08
+FIRM_NO = -2.0  # log-odds
 _QUALIFIER = re.compile(r" (?:of|on|in|for|with|without|at|to|from|about|that|which|\w+ing (?:an?|the|to))\b")
 _PLURAL = re.compile(r"(?:(?<=ss)|(?<=\bbus)|(?<=x)|(?<=[cs]h))es$|(?<=\w\w[^sui])s$|(?<=menu)s$|(?<=\bad)s$")
 
@@ -43,11 +47,18 @@ class Judge:
 
     def verdicts(self, views: Sequence[View], gallery: Gallery) -> list[float]:
         """The model's log-odds that each is of the kind."""
-        readings = (view.reading.replace("\n", ", ")[:LONGEST_READING] for view in views)
-        prompts = [
-            Prompt(QUESTION.format(reading=reading, one=one_of(self.kind)), [picture])
-            for reading, picture in zip(readings, gallery.pictures(views), strict=True)
-        ]
+        readings = [view.reading.replace("\n", ", ")[:LONGEST_READING] for view in views]
+        return [verdict - self._lean for verdict in self._asked(readings, gallery.pictures(views))]
+
+    @cached_property
+    def _lean(self) -> float:
+        """A small model leans to yes, more for some kinds than others: by as much as it fails to reject a blank."""
+        [blank] = self._asked(["N/A"], self.model.encode([Image.new("RGB", (64, 64), "grey")]))
+        return max(0.0, blank - FIRM_NO)
+
+    def _asked(self, readings: Sequence[str], pictures: Sequence[Encoded]) -> list[float]:
+        questions = (QUESTION.format(reading=reading, one=one_of(self.kind)) for reading in readings)
+        prompts = [Prompt(question, [picture]) for question, picture in zip(questions, pictures, strict=True)]
         return [math.log((yes + 1e-9) / (no + 1e-9)) for yes, no in self.model.choose(prompts, ["yes", "no"])]
 
 
