@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 
-.PHONY: demo test test-slow test-all lint
+.PHONY: demo test test-slow test-all lint chromium
 
 demo: $(INSTALLED)
 	test -f demo/questions.json || $(BIN)/readreel dataset synth demo --clips 1 --seed 1
@@ -11,7 +12,7 @@ demo: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest -q -m "not slow"
 
-test-slow: $(INSTALLED)
+test-slow: $(INSTALLED) chromium
 	$(BIN)/pytest -q -m slow
 
 test-all: test test-slow
@@ -21,6 +22,10 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+# The browser tests drive Debian's Chromium.
+chromium:
+	command -v chromium || { $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qqy --no-install-recommends chromium fonts-dejavu-core; }
 
 $(INSTALLED): pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

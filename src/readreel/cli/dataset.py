@@ -5,12 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
+from readreel.cli import labelling
 from readreel.cli.options import Json, Questions, Videos, with_settings
 from readreel.cli.reports import summary
 from readreel.cli.terminal import say, say_json, table
 from readreel.errors import UsageError
 
 app = typer.Typer(help="Make and describe question sets.", no_args_is_help=True, rich_markup_mode=None)
+app.command()(labelling.mine)
+app.command()(labelling.export)
 
 
 @app.command()

@@ -1,0 +1,57 @@
+"""What a label may hold, and when two people agree."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from readreel.errors import UsageError
+from readreel.evaluation.metrics import normalised
+from readreel.words import printable
+
+QUESTIONS_A_CLIP = 10
+ANSWERS_A_QUESTION = 10
+LONGEST_TEXT = 500
+
+_PLATE = re.compile(r"\b(licen[cs]e|number|reg(istration)?|vanity)[ -]?plates?\b|\bplate (number|no)s?\b")
+_REGISTRATION = re.compile(r"\b(registration|licen[cs]e) (number|no|mark)s?\b|\bplates?\b")
+_VEHICLE = re.compile(r"\b(car|van|truck|lorry|bus|taxi|cab|suv|vehicle|(motor)?(bike|cycle)|scooter)s?\b")
+
+
+def tidy(text: str, what: str) -> str:
+    cleaned = " ".join(printable(unicodedata.normalize("NFC", text)).split())
+    if not cleaned:
+        raise UsageError(f"the {what} is empty: type one")
+    if len(cleaned) > LONGEST_TEXT:
+        raise UsageError(f"the {what} has {len(cleaned):,} characters: keep it to {LONGEST_TEXT}")
+    return cleaned
+
+
+def person(name: str) -> str:
+    """`Ana` and ` ana` are one person, who must not check her own questions."""
+    return tidy(name, "name").casefold()
+
+
+def allowed_question(text: str) -> str:
+    """This catches the usual wordings. The second person flags the others."""
+    question = tidy(text, "question")
+    folded = question.casefold()
+    if _PLATE.search(folded) or (_REGISTRATION.search(folded) and _VEHICLE.search(folded)):
+        raise UsageError("questions about licence plates are not allowed: ask about other text or a road sign")
+    return question
+
+
+def distinct_answers(answers: Iterable[str]) -> list[str]:
+    given = list(dict.fromkeys(tidy(answer, "answer") for answer in answers if answer.strip()))
+    if not 1 <= len(given) <= ANSWERS_A_QUESTION:
+        raise UsageError(f"there are {len(given)} answers: give from 1 to {ANSWERS_A_QUESTION}")
+    return given
+
+
+def common_answers(first: Sequence[str], second: Sequence[str]) -> list[str]:
+    """Those of `first` that scoring would take for one of `second`."""
+    theirs = set(map(_as_scored, second))
+    return [answer for answer in first if _as_scored(answer) in theirs]
+
+
+def _as_scored(answer: str) -> str:
+    return normalised(answer) or answer.casefold()  # scoring reduces "A" and "-" alike to nothing

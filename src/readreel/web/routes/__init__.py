@@ -1,0 +1,1 @@
+"""The API's operations. Each parses, calls the service, and presents."""

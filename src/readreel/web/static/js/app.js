@@ -1,0 +1,58 @@
+// Chooses the screen from the address. Each screen gets a signal that aborts its work when the user moves on.
+
+import { call } from "./api.js";
+import { busy, button, empty, field, fill, form, h, isAbort, sentence } from "./dom.js";
+import { labelScreen } from "./label.js";
+import { libraryScreen } from "./library.js";
+import { searchScreen } from "./search.js";
+import { acceptDrops } from "./uploads.js";
+import { watchScreen } from "./watch.js";
+
+const SCREENS = { "": libraryScreen, video: watchScreen, search: searchScreen, label: labelScreen };
+const main = document.querySelector("main");
+let leaving = new AbortController();
+let server;
+
+const signIn = (token) => call("/session", { method: "POST", headers: { Authorization: `Bearer ${token.trim()}` } });
+
+async function show() {
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  fill(main, h(".loading", busy("Loading")));
+  try {
+    if (location.hash.startsWith("#token=")) {
+      const token = location.hash.slice("#token=".length);
+      history.replaceState(null, "", "#/");
+      await signIn(token);
+    }
+    server ??= await call("/server", { signal });
+    const [path, query] = location.hash.slice(2).split("?");
+    const [name, part] = path.split("/");
+    for (const link of document.querySelectorAll(".top nav a")) {
+      link.ariaCurrent = link.hash === `#/${name === "video" ? "" : name}` ? "page" : null;
+    }
+    const screen = Object.hasOwn(SCREENS, name) ? SCREENS[name] : libraryScreen;
+    await screen(main, { server, signal, part, query: new URLSearchParams(query) });
+  } catch (error) {
+    if (isAbort(error) || signal.aborted) return;
+    fill(main, error.status === 401 ? tokenForm() : brokenScreen(error));
+  }
+  document.title = [main.querySelector("h1")?.textContent, "readreel"].filter(Boolean).join(" · ");
+  (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+const brokenScreen = (error) =>
+  empty("This could not be opened", sentence(error.message),
+    h(".row", button("Try again", show, "primary"), h("a.button", { href: "#/" }, "Go to the library")));
+
+const tokenForm = () =>
+  form(".card.narrow.stack", (data) => signIn(data.get("token")).then(show),
+    h("h1", "This server needs its token"),
+    field("Token", h("input", { name: "token", type: "password", required: true, pattern: "[ -~]+", "data-focus": true }),
+      "It is at the end of the link that the server printed when it started."),
+    h("button.primary", "Continue"));
+
+addEventListener("hashchange", show);
+acceptDrops(() => server);
+show();
