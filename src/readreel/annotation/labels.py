@@ -15,7 +15,7 @@ from readreel.annotation.database import prepare, transaction
 from readreel.errors import ReadreelError, UsageError
 from readreel.video import Video
 from readreel.video.folders import videos_in
-from readreel.words import printable, words
+from readreel.words import printable
 
 QuestionType = Literal["text", "sign"]
 
@@ -128,7 +128,7 @@ class Labels:
         with transaction(self._path) as database:
             at = self._moment(self._own_clip(database, name, clip)["name"], at)
             written = _written(database, clip)
-            if same := next((other for other in written if words(other.question) == words(question)), None):
+            if same := next((other for other in written if other.question.casefold() == question.casefold()), None):
                 if (same.answers, same.time) == (answers, at):
                     return written
                 raise ConflictError("this clip has that question already: remove it first, or ask another")

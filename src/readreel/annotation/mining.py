@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from readreel import cache, progress
 from readreel.index.identity import content_digest
-from readreel.records import Pixels, Scan
+from readreel.records import Scan
 from readreel.video import Video
 from readreel.video.writing import write_video
 from readreel.words import printable, squeezed
@@ -53,7 +54,7 @@ def cut(drive: Path, starts: list[int], folder: Path) -> Iterator[Path]:
         yield clip
 
 
-def _pictures(video: Video, start: int) -> Iterator[Pixels]:
+def _pictures(video: Video, start: int) -> Iterator[NDArray[np.uint8]]:
     """Another shape of picture gets black bars, and is never stretched."""
     previous = None
     for frame in video.frames_at(start + number / FPS for number in range(SECONDS * FPS)):

@@ -38,7 +38,7 @@ def serve(
     with server.listen(host, port) as listener:
         token = server.token_for(listener.getsockname()[0], os.environ.get("READREEL_TOKEN"))
         store = Uploads(uploads or platformdirs.user_data_path("readreel") / "uploads", max_upload * 10**6)
-        service = Service(Reader(**settings), paths or [], store, labels and Labels(labels), queue)
+        service = Service(Reader(**settings), paths or [], store, Labels(labels) if labels else None, queue)
         app, address = create_app(service, token), server.page_address(listener, token)
         say(address)
         complain("serving", f"uploads are kept in {store.folder}; Ctrl+C stops")

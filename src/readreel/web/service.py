@@ -60,7 +60,8 @@ class Service:
 
     def with_scan(self, entry: Entry, use: Callable[[Scan], Result]) -> Job[Result]:
         def look(reader: Reader) -> Result:
-            scan = self._scans[entry.id] = self._scans.pop(entry.id, None) or reader.scan(entry.path)
+            scan = self._scans.pop(entry.id) if entry.id in self._scans else reader.scan(entry.path)
+            self._scans[entry.id] = scan
             if len(self._scans) > SCANS_IN_MEMORY:
                 del self._scans[next(iter(self._scans))]
             return use(scan)

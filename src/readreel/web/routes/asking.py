@@ -37,7 +37,7 @@ async def ask(entry: Opened, asked: Question, service: Served, request: Request)
 
     def present(answer: Answer) -> schemas.Answer:
         views = {name: list(map(_view, getattr(answer, name))) for name in ("evidence", "considered")}
-        return schemas.Answer(**answer.to_json() | views, seconds=round(job.seconds, 3))
+        return schemas.Answer.model_validate(answer.to_json() | views | {"seconds": round(job.seconds, 3)})
 
     return await reply(job, service.answering, request, present)
 
@@ -72,7 +72,9 @@ async def _across_library(
 
     def present(found: Found) -> schemas.Hits:
         hits = [
-            schemas.Hit(**hit.to_json() | {"video": ready[hit.video].name, "video_id": ready[hit.video].id})
+            schemas.Hit.model_validate(
+                hit.to_json() | {"video": ready[hit.video].name, "video_id": ready[hit.video].id}
+            )
             for hit in found.hits[:limit]
         ]
         warnings = [printable(str(problem)) for problem in (*found.errors, *found.warnings)]

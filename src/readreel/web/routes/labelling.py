@@ -86,8 +86,9 @@ def tally(labels: Work) -> Tally:
 @router.post("/writing")
 def next_clip(who: Signed, labels: Work, service: Served) -> Writing | None:
     """Reserves a clip for stage one. Null when none is left."""
-    task = labels.next_to_write(who.person)
-    return task and Writing(clip=task.clip, video=_video(service, labels, task.name), questions=task.questions)
+    if (task := labels.next_to_write(who.person)) is None:
+        return None
+    return Writing(clip=task.clip, video=_video(service, labels, task.name), questions=task.questions)
 
 
 @router.post("/clips/{clip}/questions")
@@ -108,8 +109,9 @@ def close_clip(clip: Id, closing: Closing, labels: Work) -> None:
 @router.post("/checking")
 def next_question(who: Signed, labels: Work, service: Served) -> Checking | None:
     """Reserves someone else's question for stage two, without its answers or its time. Null when none is left."""
-    task = labels.next_to_check(who.person)
-    return task and Checking(id=task.id, video=_video(service, labels, task.name), question=task.question)
+    if (task := labels.next_to_check(who.person)) is None:
+        return None
+    return Checking(id=task.id, video=_video(service, labels, task.name), question=task.question)
 
 
 @router.post("/questions/{question}/check", status_code=204)

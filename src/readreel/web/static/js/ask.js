@@ -43,8 +43,8 @@ export function verdict({ answer, best_guess, confidence, seconds }) {
   return h(".verdict",
     answer === null ? h("p.answer.declined", "Not found") : h("p.answer", { dir: "auto" }, answer),
     answer === null && h("p.muted", "The video does not seem to show it.", best_guess !== "" && [" The best guess was ", h("q", best_guess), "."]),
-    h(".row.muted", sure && [h("meter", { value: confidence, "aria-label": "Confidence" }), h("span", `${percent(confidence)} confident ·`)],
-      h("span", `${seconds.toFixed(1)} s`)));
+    h(".row.wrap.muted", sure && h("meter", { value: confidence, "aria-label": "Confidence" }),
+      h("span", sure && `${percent(confidence)} confident · `, `${seconds.toFixed(1)} s`)));
 }
 
 function evidenceList(video, { answer, evidence }, show) {

@@ -30,9 +30,11 @@ export class Boxes {
 
   #paint(context, scale) {
     const { time, video } = this.player;
+    const [right, bottom] = [video.width * scale, video.height * scale];
     const scaled = (box, margin) => {
-      const [x1, y1, x2, y2] = box.map((edge) => edge * scale);
-      return [x1 - margin, y1 - margin, x2 - x1 + 2 * margin, y2 - y1 + 2 * margin];
+      const [x1, y1] = box.slice(0, 2).map((edge) => Math.max(1.5, edge * scale - margin));
+      const [x2, y2] = [Math.min(right - 1.5, box[2] * scale + margin), Math.min(bottom - 1.5, box[3] * scale + margin)];
+      return [x1, y1, x2 - x1, y2 - y1];
     };
     if (this.showAll && this.scanned) {
       Object.assign(context, { strokeStyle: LINE, lineWidth: 1.5 });
@@ -41,7 +43,7 @@ export class Boxes {
       }
     }
     if (this.#marked && Math.abs(time - this.#marked.time) < 0.9 / video.frame_rate) {
-      spotlight(context, scaled(this.#marked.box, 4), oneLine(this.#marked.text), video.width * scale, video.height * scale);
+      spotlight(context, scaled(this.#marked.box, 4), oneLine(this.#marked.text), right, bottom);
     }
   }
 
@@ -66,11 +68,13 @@ export class Boxes {
   }
 }
 
+/** A sign's distance changes evenly, and its place in the picture does not. So blend in depth, which goes as 1 / height. */
 function boxAt(path, time) {
   const later = path.findIndex(([seen]) => seen >= time);
   if (later <= 0) return path.at(later).slice(1);
   const [[from, ...before], [until, ...after]] = [path[later - 1], path[later]];
-  return before.map((edge, side) => edge + ((after[side] - edge) * (time - from)) / (until - from));
+  const [early, late] = [(until - time) / (before[3] - before[1] || 1), (time - from) / (after[3] - after[1] || 1)];
+  return before.map((edge, side) => (edge * early + after[side] * late) / (early + late));
 }
 
 function spotlight(context, [x, y, width, height], text, right, bottom) {

@@ -1,7 +1,7 @@
 // The first screen: add videos, and see how far each one's scan has come.
 
 import { call, frameAddress, pause } from "./api.js";
-import { button, clock, counted, dialog, empty, failure, fill, h, icon, isAbort, percent, sentence, toast } from "./dom.js";
+import { button, clock, counted, dialog, empty, failure, fill, h, icon, isAbort, percent, toast } from "./dom.js";
 import { sendFiles } from "./uploads.js";
 
 const PAGE = 48;
@@ -72,9 +72,9 @@ function card({ id, name, uploaded }, refresh) {
   element.update = ({ state, progress, tracks, error, duration }) => {
     running = state === "waiting" || state === "scanning";
     element.dataset.state = state;
-    status.textContent = scanStatus(state, progress, tracks, error);
+    status.textContent = scanStatus(state, progress, tracks, error?.replace(name, "This file"));
     [bar.hidden, bar.value] = [state !== "scanning", progress ?? 0];
-    [scan.hidden, scan.textContent] = [state === "ready", running ? "Cancel" : "Scan"];
+    [scan.hidden, scan.textContent] = [state === "ready", running ? "Cancel" : state === "failed" ? "Retry" : "Scan"];
     scan.ariaLabel = `${running ? "Cancel the scan of" : "Scan"} ${name}`;
     if (duration == null || posted) return;
     posted = fill(poster,
@@ -87,5 +87,5 @@ function card({ id, name, uploaded }, refresh) {
 function scanStatus(state, progress, tracks, error) {
   if (state === "ready") return tracks ? `${counted(tracks, "line")} of text` : "No text found";
   if (state === "scanning") return `Scanning ${percent(progress ?? 0)}`;
-  return state === "failed" ? sentence(error) : { waiting: "Waiting for its scan", cancelled: "Scan cancelled" }[state];
+  return state === "failed" ? error : { waiting: "Waiting for its scan", cancelled: "Scan cancelled" }[state];
 }

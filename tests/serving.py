@@ -1,0 +1,71 @@
+"""The server in this process, with stand-ins for the models."""
+
+import threading
+import time
+from contextlib import contextmanager
+
+from fakes import FakeModel, FixedSpotter, LastWord
+from fastapi.testclient import TestClient
+
+from readreel import Reader, progress
+from readreel.web.app import create_app
+from readreel.web.service import Service
+from readreel.web.uploads import Uploads
+
+
+@contextmanager
+def client_of(folder, *paths, method=None, spotter=None, token=None, upload_limit=10**6, **options):
+    reader = Reader(method or LastWord(), FakeModel(), spotter or FixedSpotter((50, 50, 190, 100)))
+    service = Service(reader, paths, Uploads(folder / "uploads", upload_limit), **options)
+    with TestClient(create_app(service, token), "http://localhost", raise_server_exceptions=False) as client:
+        client.service = service
+        yield client
+
+
+def eventually(look, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (seen := look()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return seen
+
+
+def states(client):
+    return {video["name"]: video["state"] for video in client.get("/api/videos").json()["videos"]}
+
+
+def address_of(client, name):
+    [video] = (video for video in client.get("/api/videos").json()["videos"] if video["name"] == name)
+    return f"/api/videos/{video['id']}"
+
+
+class Gate:
+    """Holds work up, where it can be cancelled, until it is opened."""
+
+    def __init__(self):
+        self.reached, self.opened = threading.Event(), threading.Event()
+
+    def wait(self):
+        with progress.task("Held up", 10) as report:
+            while not self.opened.wait(0.005):
+                report(5)
+                self.reached.set()
+
+
+class GatedMethod(LastWord, Gate):
+    def answer(self, clip, question, model):
+        self.wait()
+        return super().answer(clip, question, model)
+
+
+class GatedSpotter(FixedSpotter):
+    """Holds up only videos that are 640 pixels wide."""
+
+    def __init__(self):
+        super().__init__((50, 50, 190, 100))
+        self.gate = Gate()
+
+    def detect(self, pixels, scale):
+        if pixels.shape[1] == 640:
+            self.gate.wait()
+        return super().detect(pixels, scale)
