@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
+from fakes import FixedSpotter
 from media import Caption, caption_video, counting_video, draw
 from PIL import Image, ImageStat
 from serving import GatedMethod, GatedSpotter, address_of, client_of, eventually, states
@@ -119,7 +120,7 @@ def test_a_changed_file_never_shows_its_old_text(tmp_path, clip):
 
 
 def test_frames_come_in_any_order_from_a_file_no_browser_plays(tmp_path):
-    with client_of(tmp_path, counting_video(tmp_path / "old.avi", codec="mpeg4")) as client:
+    with client_of(tmp_path, counting_video(tmp_path / "old.avi", codec="mpeg4"), spotter=FixedSpotter()) as client:
 
         def frame(**query):
             return client.get(address_of(client, "old.avi") + "/frame", params=query)
@@ -184,7 +185,7 @@ def test_busy_comes_only_past_the_limit(tmp_path, clip):
 
 
 def test_a_long_scan_gives_way_and_can_be_cancelled_and_resumed(tmp_path, clip):
-    spotter, long = GatedSpotter(), caption_video(tmp_path / "long.mp4", [Caption("STOP")], 2, (640, 360))
+    spotter, long = GatedSpotter(), caption_video(tmp_path / "long.mp4", [Caption("STOP")], 2, (640, 360), True)
     with client_of(tmp_path, long, spotter=spotter) as client:
         assert spotter.gate.reached.wait(60)
         short = upload(client, "short.mp4", clip.read_bytes()).json()["id"]

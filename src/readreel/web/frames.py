@@ -32,8 +32,8 @@ class Frames:
         self._lock = threading.Lock()
 
     def jpeg(self, video: Video, time: float, crop: Box | None, longest_side: int) -> bytes:
-        if crop and not crop.overlaps(video.bounds):
-            raise UsageError(f"the crop lies outside the picture, which is {video.width}×{video.height}: move it")
+        if crop and not crop.clipped(video.bounds).area:
+            raise UsageError(f"the crop holds none of the picture, which is {video.width}×{video.height}: move it")
         time = min(time, video.duration)
         with self._lock:
             near = (c for c in self._idle if c.video is video and 0 <= time - c.time <= WORTH_SEEKING)
