@@ -16,7 +16,7 @@ from web_harness import chromium, serving
 
 pytestmark = pytest.mark.slow
 
-PATIENCE = 30_000  # milliseconds: the first answer also loads and converts the model
+PATIENCE = 180_000  # milliseconds: the first answer also loads and converts the model
 MARKUP = "<b>Sale</b> & <i>more"
 QUICK = "--method", "fakes:LastWord"
 expect.set_options(timeout=PATIENCE)

@@ -59,6 +59,7 @@ function dropZone(server) {
 function card({ id, name, uploaded }, refresh) {
   const act = (method, path) => call(`/videos/${id}${path}`, { method }).then(refresh, (error) => toast(error.message));
   const [poster, status, bar] = [h(".poster"), h("span.grow.muted"), h("progress", { "aria-label": `Scan of ${name}` })];
+  const problem = poster.appendChild(h("p.notice.error", { hidden: true }));
   let running, posted;
   const scan = button("", () => act(running ? "DELETE" : "POST", "/scan"), "quiet");
   const remove = () => {
@@ -71,21 +72,21 @@ function card({ id, name, uploaded }, refresh) {
 
   element.update = ({ state, progress, tracks, error, duration }) => {
     running = state === "waiting" || state === "scanning";
-    element.dataset.state = state;
-    status.textContent = scanStatus(state, progress, tracks, error?.replace(name, "This file"));
+    status.textContent = scanStatus(state, progress, tracks);
+    [problem.hidden, problem.textContent] = [!error, error?.replace(name, "This file") ?? ""];
     [bar.hidden, bar.value] = [state !== "scanning", progress ?? 0];
     [scan.hidden, scan.textContent] = [state === "ready", running ? "Cancel" : state === "failed" ? "Retry" : "Scan"];
     scan.ariaLabel = `${running ? "Cancel the scan of" : "Scan"} ${name}`;
     if (duration == null || posted) return;
     posted = fill(poster,
       h("img", { src: frameAddress(id, Math.min(duration / 2, 5), 480), alt: "", loading: "lazy" }),
-      h("span.badge", duration ? clock(duration, 0) : "Photo"));
+      h("span.badge", duration ? clock(duration, 0) : "Photo"), problem);
   };
   return element;
 }
 
-function scanStatus(state, progress, tracks, error) {
+function scanStatus(state, progress, tracks) {
   if (state === "ready") return tracks ? `${counted(tracks, "line")} of text` : "No text found";
   if (state === "scanning") return `Scanning ${percent(progress ?? 0)}`;
-  return state === "failed" ? error : { waiting: "Waiting for its scan", cancelled: "Scan cancelled" }[state];
+  return { waiting: "Waiting for its scan", cancelled: "Scan cancelled", failed: "Not scanned" }[state];
 }

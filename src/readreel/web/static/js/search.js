@@ -62,10 +62,10 @@ function found({ hits, total, searched, skipped, warnings }) {
 
 function card(hit) {
   const [x1, y1, x2, y2] = hit.box;
-  const height = Math.max((y2 - y1) * 2.5, (x2 - x1) * 0.8, 90);
+  const height = Math.max(((y2 - y1) / hit.text.split("\n").length) * 6, (y2 - y1) * 1.3, (x2 - x1) * 0.8, 120);
   const [x, y, across, down] = [(x1 + x2) / 2, (y1 + y2) / 2, (height * 8) / 9, height / 2];
   const crop = [x - across, y - down, x + across, y + down].map(Math.round);
   return h("li.card.tile", h("a", { href: watchAddress(hit.video_id, hit) },
-    h(".poster", h("img", { src: frameAddress(hit.video_id, hit.time, 480, crop), alt: "", loading: "lazy" }), h("span.badge", clock(hit.time))),
+    h(".poster", h("img", { src: frameAddress(hit.video_id, hit.time, 480, crop), alt: "", loading: "lazy" }), hit.end > 0 && h("span.badge", clock(hit.time))),
     h("strong", { dir: "auto", title: hit.text }, oneLine(hit.text))), h(".row", h("span.muted.cut", hit.video)));
 }
