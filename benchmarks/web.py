@@ -68,7 +68,11 @@ def scanning(drive: Path, questions: list[str]) -> None:
     with served(drive, repeated(drive, 600)) as (client, [video, long]), chromium() as browser:
         while not client.get(long).json()["progress"]:
             time.sleep(0.1)
-        for name, path in {"library": "videos", "search": "search?query=speed", "frame": f"{video}/frame?time=3"}.items():
+        for name, path in {
+            "library": "videos",
+            "search": "search?query=speed",
+            "frame": f"{video}/frame?time=3",
+        }.items():
             times = [timed(lambda path: client.get(path).raise_for_status(), path)[0] for _ in range(30)]
             print(f"{name}: {spread(times)}")
         use_page(browser, client, video, ["playing", "seeking"])

@@ -115,7 +115,9 @@ class Hit(Placed):
 
 
 class Hits(BaseModel):
-    hits: list[Hit] = Field(description="The best first.")
+    hits: list[Hit] = Field(
+        description="Of a search, the best first. Of a kind, in the order in which they are passed."
+    )
     total: int
     searched: int
     skipped: int = Field(description="Videos that have no scan yet.")

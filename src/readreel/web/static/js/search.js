@@ -54,7 +54,7 @@ function found({ hits, total, searched, skipped, warnings }) {
   return [
     notes.filter(Boolean).map((note) => notice("warning", sentence(note))),
     total
-      ? h("p.heading.muted", `${counted(total, "result")} from a search of ${counted(searched, "video")}${total > hits.length ? `; these are the best ${hits.length}` : ""}`)
+      ? h("p.heading.muted", `${counted(total, "result")} from a search of ${counted(searched, "video")}${total > hits.length ? `; these are the first ${hits.length}` : ""}`)
       : empty("Nothing found", `No match in ${counted(searched, "video")}. Try fewer or other words.`),
     grid, h(".row.centre", more),
   ];
