@@ -199,7 +199,7 @@ def test_search_copy_and_export_by_keyboard_on_a_narrow_screen(page, tmp_path, l
         expect(page.get_by_text("2 lines of text")).to_be_visible()
         reach(page.get_by_role("link", name="Search"))
         expect(page.get_by_label("What to look for")).to_be_focused()
-        page.keyboard.type("musuem\n")
+        page.keyboard.type("museum\n")
         reach(page.get_by_role("link", name="MUSEUM"))
         expect(page.get_by_role("img", name="Marked: MUSEUM")).to_be_visible()
         assert 1.5 <= position(page) < 3
@@ -235,7 +235,7 @@ def test_a_video_that_the_browser_cannot_play_shows_its_frames(page, tmp_path):
         expect(page.locator(".controls .clock")).to_have_text("0:04.0 / 0:04.0")
 
 
-def test_markup_stays_text_and_failures_are_explained(page, tmp_path):
+def test_markup_stays_text_methods_are_compared_and_failures_are_explained(page, tmp_path):
     (folder := tmp_path / "library").mkdir()
     draw([Caption("<b>SALE</b>", size=44)]).save(folder / "<i>shop.png")
     with serving(tmp_path / "uploads", folder, *QUICK) as running:
@@ -252,8 +252,7 @@ def test_markup_stays_text_and_failures_are_explained(page, tmp_path):
 
         press(page, "Compare methods")
         expect(page.locator(".method h3")).to_have_text(["fakes:LastWord", "tracked", "sfa", "plain"])
-        page.get_by_role("button", name="Cancel").first.click()
-        page.reload()
+        expect(page.locator(".method .answer")).to_have_count(4)
         ask(page, "Is it nothing?")
         expect(page.locator(".ask .answer")).to_have_text("Not found")
         ask(page, "Please fail")
