@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from readreel.cli import ask, dataset, evaluate, lists, scan, text
+from readreel.cli import ask, dataset, evaluate, lists, scan, serve, text
 from readreel.cli.terminal import complain, watching
 from readreel.errors import ReadreelError, UsageError
 
@@ -25,6 +25,7 @@ app.command("eval")(evaluate.run)
 app.command()(evaluate.score)
 app.command()(evaluate.compare)
 app.command()(evaluate.ablate)
+app.command()(serve.serve)
 app.command()(scan.cache)
 app.add_typer(dataset.app, name="dataset")
 
