@@ -12,7 +12,7 @@ import platformdirs
 
 from readreel.errors import StorageError, UsageError
 
-Shelf = Literal["index", "encodings", "models"]
+Shelf = Literal["index", "encodings", "models", "features"]
 DEFAULT_LIMIT_MB = 4000
 
 

@@ -23,7 +23,7 @@ def _setting(
 
 @dataclass(frozen=True)
 class Settings:
-    method: str = _setting("sfa", "Method", "tracked, sfa, plain or package.module:Class.")
+    method: str = _setting("sfa", "Method", "tracked, sfa, plain, a checkpoint folder or package.module:Class.")
     fps: float = _setting(1.0, "Method", "Frames a second that plain and sfa look at.", (0.001, 120))
     max_frames: int = _setting(64, "Method", "A longer video is sampled more thinly, with a warning.", (1, 4096))
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from readreel.cli import ask, dataset, evaluate, scan
+from readreel.cli import ask, dataset, evaluate, scan, train
 from readreel.cli.terminal import complain, watching
 from readreel.errors import ReadreelError, UsageError
 
@@ -23,6 +23,7 @@ app.command("eval")(evaluate.run)
 app.command()(evaluate.score)
 app.command()(evaluate.compare)
 app.command()(evaluate.ablate)
+app.command()(train.train)
 app.command()(scan.cache)
 app.add_typer(dataset.app, name="dataset")
 

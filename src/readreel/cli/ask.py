@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from readreel.cli.options import End, Json, Start, with_settings
+from readreel.cli.options import End, Json, Start, reader_for, with_settings
 from readreel.cli.terminal import complain, say, say_json, warn
 from readreel.records import Answer
 from readreel.timecodes import format_time
@@ -27,9 +27,9 @@ def ask(
 ) -> None:
     """Answer questions about a video."""
     from readreel.evidence import save_evidence
-    from readreel.reader import Reader, checked_question
+    from readreel.reader import checked_question
 
-    reader = Reader(**settings)
+    reader = reader_for(settings)
     questions = [checked_question(question) for question in questions]
     if evidence:
         evidence.mkdir(parents=True, exist_ok=True)  # fail before the long work, not after it

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from readreel.cli.options import Json, Questions, Ray, Videos, with_settings
+from readreel.cli.options import Json, Questions, Ray, Videos, reader_for, with_settings
 from readreel.cli.reports import figure, show_report, summary
 from readreel.cli.terminal import say, say_json, table, warn
 from readreel.errors import DataError, UsageError
@@ -37,9 +37,8 @@ def run(
 ) -> None:
     """Answer a question set, and score the answers."""
     from readreel.evaluation.run import evaluate
-    from readreel.reader import Reader
 
-    report = evaluate(questions, videos, out, Reader(**settings), limit, frames, _judge(judge, settings), ray)
+    report = evaluate(questions, videos, out, reader_for(settings), limit, frames, _judge(judge, settings), ray)
     show_report(report, as_json)
     if report["failed"]:
         raise typer.Exit(1)

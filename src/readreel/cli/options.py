@@ -5,11 +5,14 @@ import inspect
 from collections.abc import Callable
 from dataclasses import Field, fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from readreel.settings import Settings
+
+if TYPE_CHECKING:
+    from readreel.reader import Reader
 
 Start = Annotated[str | None, typer.Option(metavar="T", help="Look from this time on: seconds or m:ss.")]
 End = Annotated[str | None, typer.Option(metavar="T", help="Look up to this time.")]
@@ -32,6 +35,19 @@ def with_settings(*groups: str) -> Callable[[Command], Command]:
         return wrapper  # type: ignore[no-any-return]
 
     return decorate
+
+
+def reader_for(options: dict[str, Any]) -> "Reader":
+    """A reader whose method may be a checkpoint folder. A built-in name wins over a folder that is called the same."""
+    from readreel.reader import Reader
+
+    settings = Settings.load(**options)
+    if settings.method in ("", "tracked", "sfa", "plain") or not Path(settings.method).expanduser().is_dir():
+        return Reader(**options)
+    from readreel.trained import Trained
+
+    method = Trained(settings.method, settings.device)
+    return Reader(**options | {"method": method, "model": method.weights})
 
 
 def _option(setting: "Field[Any]") -> inspect.Parameter:

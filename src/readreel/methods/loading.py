@@ -24,7 +24,8 @@ def named_method(settings: Settings) -> Method:
         return SFA(sampling, settings.alpha, settings.tau, adaptive, settings.relevance, scorer, text_only)
     if ":" in settings.method:
         return _imported(settings.method)
-    raise UsageError(f"there is no method {settings.method!r}: choose tracked, sfa, plain or package.module:Class")
+    choices = "tracked, sfa, plain, package.module:Class or a checkpoint folder (in Python, readreel.trained.Trained)"
+    raise UsageError(f"there is no method {settings.method!r}: choose {choices}")
 
 
 def _imported(name: str) -> Method:

@@ -1,0 +1,76 @@
+"""Starting points from the hub or a folder."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import transformers
+from torch import Tensor
+
+from readreel.errors import ModelUnavailableError, ReadreelError, UsageError, first_line
+from readreel.models.hub import fetch
+
+Config = dict[str, Any]
+
+# What stands in where no image encoder is named: small enough to learn from nothing on a CPU.
+SMALL_VISION = {
+    "image_size": 64,
+    "patch_size": 16,
+    "hidden_size": 64,
+    "intermediate_size": 128,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+}
+_CLASSES = {
+    "bert": "BertForMaskedLM",
+    "vit": "ViTModel",
+    "git": "GitForCausalLM",
+    "detr": "DetrForObjectDetection",
+}
+
+
+class Pretrained(NamedTuple):
+    model: Any
+    weights: dict[str, Tensor]  # only those that its files hold
+    colours: list[list[float]]  # the mean and deviation by which it expects pictures to be normalised
+
+    @property
+    def config(self) -> Config:
+        return {name: value for name, value in self.model.config.to_dict().items() if not name.startswith("_")}
+
+
+PLAIN_COLOURS = [[0.5] * 3, [0.5] * 3]
+
+
+def pretrained(name: str, *families: str) -> Pretrained:
+    folder = fetch(name)
+    with loading(name):
+        family = json.loads((folder / "config.json").read_bytes()).get("model_type")
+        if family not in families:
+            raise UsageError(f"{name} is a {family} model: name a {families[0].upper()} model in its place")
+        model, report = getattr(transformers, _CLASSES[family]).from_pretrained(
+            folder, dtype="float32", use_safetensors=True, output_loading_info=True
+        )
+        processor = folder / "preprocessor_config.json"
+        stated = json.loads(processor.read_bytes()) if processor.exists() else {}
+    weights = {key: value for key, value in model.state_dict().items() if key not in report["missing_keys"]}
+    colours = [stated["image_mean"], stated["image_std"]] if "image_mean" in stated else PLAIN_COLOURS
+    return Pretrained(model, weights, colours)
+
+
+def tokenizer_of(name: str) -> Any:
+    with loading(name):
+        return transformers.BertTokenizer.from_pretrained(fetch(name)).backend_tokenizer
+
+
+@contextmanager
+def loading(name: object) -> Iterator[None]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (ReadreelError, MemoryError):
+        raise
+    except Exception as error:  # a checkpoint can be wrong in more ways than its loaders name
+        raise ModelUnavailableError(f"cannot load {name} ({first_line(error)}): name another, or restore it") from error
