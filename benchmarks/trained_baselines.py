@@ -67,8 +67,8 @@ def show(runs: dict[str, dict[str, Prediction]], asked: list[Question], unseen: 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the clips, checkpoints and runs; give it again to resume")
-    parser.add_argument("--clips", type=int, default=200)
-    parser.add_argument("--test-clips", type=int, default=40)
+    parser.add_argument("--clips", type=int, default=120)
+    parser.add_argument("--test-clips", type=int, default=30)
     parser.add_argument("--tracked-clips", type=int, default=8)
     parser.add_argument("--seconds", type=float, default=3)
     args = parser.parse_args()

@@ -8,7 +8,6 @@ from pathlib import Path
 from random import choice
 from typing import Any, ClassVar, NamedTuple, Self
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
@@ -23,7 +22,6 @@ from readreel.trained.pretrained import Config
 from readreel.trained.recipes import Recipe
 
 QUESTION_PIECES = 64
-ANSWER_PIECES = 32
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,8 @@ class Baseline(nn.Module, ABC):
     @abstractmethod
     def answer(self, sample: Sample) -> Guess: ...
 
-    def prepare(self, recipe: Recipe, questions: Sequence[Question]) -> None:
+    @abstractmethod
+    def prepare(self, recipe: Recipe, samples: Sequence[Sample]) -> None:
         """Called before training, on a new model or one from an earlier checkpoint."""
 
     def training_times(self, clip: Clip, question: Question) -> list[float]:
@@ -99,20 +98,6 @@ class Baseline(nn.Module, ABC):
     def pieces(self, text: str) -> list[int]:
         """Between [CLS] and [SEP]."""
         return list(self.tokenizer.encode(text).ids)
-
-    def answer_pieces(self, text: str) -> list[int]:
-        """Split at spaces alone. BERT also splits at punctuation, and would give "$3.99" back as "$ 3 . 99"."""
-        words = self.tokenizer.normalizer.normalize_str(text).split()
-        return [piece.id for word in words for piece in self.tokenizer.model.tokenize(word)][: ANSWER_PIECES - 1]
-
-    def spelled(self, pieces: Sequence[int]) -> str:
-        return " ".join(map(self.tokenizer.id_to_token, pieces)).replace(" ##", "").removeprefix("##")
-
-    def pixels(self, frames: Sequence[Sequence[Path]]) -> Tensor:
-        """Samples × frames × RGB × rows × columns, normalised."""
-        squares = torch.from_numpy(np.array([[np.load(path) for path in paths] for paths in frames])).to(self.device)
-        mean, deviation = torch.tensor(self.spec["colours"], device=self.device)
-        return ((squares / 255 - mean) / deviation).movedim(-1, 2)
 
 
 def bert_config(config: Config, layers: int, **changes: Any) -> Any:

@@ -8,19 +8,19 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import GitConfig, GitForCausalLM
 
-from readreel.trained.baseline import ANSWER_PIECES, Baseline, Guess, Sample, decoded
-from readreel.trained.features import Squares
-from readreel.trained.pretrained import SMALL_VISION, Config, pretrained, tokenizer_of
+from readreel.trained.baseline import Guess, Sample, decoded
+from readreel.trained.pretrained import Config, pretrained, tokenizer_of
 from readreel.trained.recipes import Recipe
+from readreel.trained.watching import ANSWER_PIECES, SMALL_VISION, Watcher
 
 _SIZES = ("vocab_size", "hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads")
 
 
-class Git(Baseline):
+class Git(Watcher):
     frames = 6
 
     def __init__(self, spec: Config, tokenizer: Any) -> None:
-        super().__init__(spec, tokenizer)
+        super().__init__(spec, tokenizer, spec["git"]["vision_config"]["image_size"])
         own = {"num_image_with_embedding": self.frames, "tie_word_embeddings": False, "attn_implementation": "eager"}
         self.network = GitForCausalLM(GitConfig(**spec["git"] | own))
 
@@ -29,17 +29,15 @@ class Git(Baseline):
         """From a GIT, whose temporal embeddings are zero if it has none; or from a BERT, with a new image encoder."""
         source = pretrained(recipe.start, "git", "bert")
         config, weights = source.config, source.weights
-        if config["model_type"] == "bert":
+        if from_bert := config["model_type"] == "bert":
             config = {name: config[name] for name in (*_SIZES, "max_position_embeddings")}
             config["vision_config"] = SMALL_VISION
             weights = {name.replace("bert.", "git.", 1): value for name, value in weights.items()}
             weights["output.weight"] = weights["git.embeddings.word_embeddings.weight"]
-        model = cls({"git": config, "colours": source.colours}, tokenizer_of(recipe.start))
+        model = cls({"git": config}, tokenizer_of(recipe.start))
+        model.start_encoder(model.network.git.image_encoder, None if from_bert else source.colours)
         model.network.load_state_dict(weights, strict=False)
         return model
-
-    def extractor(self, device: torch.device) -> Squares:
-        return Squares(self.network.config.vision_config.image_size)
 
     def forward(self, samples: Sequence[Sample]) -> Tensor:
         """The loss is on the answer and its end token alone, so only their logits are worked out."""

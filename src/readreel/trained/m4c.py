@@ -84,9 +84,9 @@ class M4C(Baseline):
         model.question.load_state_dict(bert.model.bert.state_dict(), strict=False)  # its first layers
         return model
 
-    def prepare(self, recipe: Recipe, questions: Sequence[Question]) -> None:
+    def prepare(self, recipe: Recipe, samples: Sequence[Sample]) -> None:
         """Adds the commonest words of the answers to the vocabulary."""
-        counts = Counter(word for question in questions for answer in question.answers or () for word in split(answer))
+        counts = Counter(word for sample in samples for answer in sample.answers for word in split(answer))
         known, common = self.classifier, (word for word, _ in counts.most_common(MOST_VOCABULARY))
         self.spec["vocabulary"] = list(dict.fromkeys([*self.spec["vocabulary"], *common]))
         self.classifier = nn.Linear(known.in_features, len(self.spec["vocabulary"]))

@@ -13,15 +13,6 @@ from readreel.models.hub import fetch
 
 Config = dict[str, Any]
 
-# What stands in where no image encoder is named: small enough to learn from nothing on a CPU.
-SMALL_VISION = {
-    "image_size": 64,
-    "patch_size": 16,
-    "hidden_size": 64,
-    "intermediate_size": 128,
-    "num_hidden_layers": 1,
-    "num_attention_heads": 2,
-}
 _CLASSES = {
     "bert": "BertForMaskedLM",
     "vit": "ViTModel",
@@ -40,9 +31,6 @@ class Pretrained(NamedTuple):
         return {name: value for name, value in self.model.config.to_dict().items() if not name.startswith("_")}
 
 
-PLAIN_COLOURS = [[0.5] * 3, [0.5] * 3]
-
-
 def pretrained(name: str, *families: str) -> Pretrained:
     folder = fetch(name)
     with loading(name):
@@ -55,7 +43,7 @@ def pretrained(name: str, *families: str) -> Pretrained:
         processor = folder / "preprocessor_config.json"
         stated = json.loads(processor.read_bytes()) if processor.exists() else {}
     weights = {key: value for key, value in model.state_dict().items() if key not in report["missing_keys"]}
-    colours = [stated["image_mean"], stated["image_std"]] if "image_mean" in stated else PLAIN_COLOURS
+    colours = [stated.get(key, [0.5] * 3) for key in ("image_mean", "image_std")]
     return Pretrained(model, weights, colours)
 
 

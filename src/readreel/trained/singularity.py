@@ -11,30 +11,20 @@ from torchvision.transforms import v2
 from transformers import BertModel, ViTConfig, ViTModel
 from transformers.models.bert.modeling_bert import BertPredictionHeadTransform
 
-from readreel.evaluation.questions import Question
-from readreel.trained.baseline import (
-    ANSWER_PIECES,
-    Baseline,
-    Guess,
-    Sample,
-    attending,
-    bert_config,
-    bert_layers,
-    greedy,
-)
-from readreel.trained.features import Squares
-from readreel.trained.pretrained import PLAIN_COLOURS, SMALL_VISION, Config, pretrained, tokenizer_of
+from readreel.trained.baseline import Guess, Sample, attending, bert_config, bert_layers, greedy
+from readreel.trained.pretrained import Config, pretrained, tokenizer_of
 from readreel.trained.recipes import Recipe
+from readreel.trained.watching import ANSWER_PIECES, SMALL_VISION, Watcher
 
 SHARED_WIDTH = 256  # of the space in which pictures and captions are contrasted
 MASKED = 0.15
 
 
-class Singularity(Baseline):
+class Singularity(Watcher):
     frames = 12
 
     def __init__(self, spec: Config, tokenizer: Any) -> None:
-        super().__init__(spec, tokenizer)
+        super().__init__(spec, tokenizer, spec["vit"]["image_size"])
         bert, width = spec["bert"], spec["bert"]["hidden_size"]
         fusing = max(1, bert["num_hidden_layers"] // 4)
         self.vision = ViTModel(ViTConfig(**spec["vit"] | {"attn_implementation": "sdpa"}), add_pooling_layer=False)
@@ -53,10 +43,12 @@ class Singularity(Baseline):
     def start(cls, recipe: Recipe) -> Self:
         bert, vit = pretrained(recipe.start, "bert"), pretrained(recipe.vision, "vit") if recipe.vision else None
         spec = {"bert": bert.config, "train_frames": recipe.train_frames, "pretraining": True}
-        spec |= {"vit": vit.config if vit else SMALL_VISION, "colours": vit.colours if vit else PLAIN_COLOURS}
-        model = cls(spec, tokenizer_of(recipe.start))
-        if vit:
-            model.vision.load_state_dict(vit.weights, strict=False)  # all but its pooler
+        model = cls(spec | {"vit": vit.config if vit else SMALL_VISION}, tokenizer_of(recipe.start))
+        model.vision.load_state_dict(vit.weights if vit else {}, strict=False)  # all but its pooler
+        model.start_encoder(model.vision, vit.colours if vit else None)
+        for layer in model.temporal.layer:  # these start by passing the frames through, and not by blurring them
+            for value in (*layer.attention.output.dense.parameters(), *layer.output.dense.parameters()):
+                nn.init.zeros_(value)
         model.text.load_state_dict(bert.model.bert.state_dict(), strict=False)
         last = bert.model.bert.encoder.layer[-len(model.fusion.layer) :]
         for layer, source in zip(model.fusion.layer, last, strict=True):
@@ -65,7 +57,8 @@ class Singularity(Baseline):
         model.head_bias.data.copy_(bert.model.cls.predictions.bias)
         return model
 
-    def prepare(self, recipe: Recipe, questions: Sequence[Question]) -> None:
+    def prepare(self, recipe: Recipe, samples: Sequence[Sample]) -> None:
+        super().prepare(recipe, samples)
         if self.spec["pretraining"]:
             self.decoder.load_state_dict(self.fusion.state_dict())
         self.moments = nn.Parameter(self._moments(recipe.train_frames).detach())
@@ -73,9 +66,6 @@ class Singularity(Baseline):
         if not recipe.small:
             crop = v2.RandomResizedCrop(self.spec["vit"]["image_size"], scale=(0.5, 1))
             self.augment = v2.Compose([crop, v2.RandomHorizontalFlip()])
-
-    def extractor(self, device: torch.device) -> Squares:
-        return Squares(self.spec["vit"]["image_size"])
 
     def forward(self, samples: Sequence[Sample]) -> Tensor:
         count = self.spec["train_frames"]

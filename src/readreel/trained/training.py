@@ -54,14 +54,14 @@ def train(
         else:
             set_seed(recipe.seed)
             model = _starting_model(recipe)
-            model.prepare(recipe, taught)
             extractor = model.extractor(device)
-            samples = [_samples(model, extractor, part, paths, reader) for part in (taught, held)]
+            lessons, tests = [_samples(model, extractor, part, paths, reader) for part in (taught, held)]
             del extractor  # frees the detector
+            model.prepare(recipe, lessons)
             log.info("Training on %d questions and validating on %d, on %s", len(taught), len(held), device)
             manifest = Manifest(format=checkpoint.FORMAT_VERSION, kind=recipe.kind, run=run, spec=model.spec)
             manifest.write(out)
-            fit(model, recipe, samples[0], samples[1], out, device)
+            fit(model, recipe, lessons, tests, out, device)
             manifest.model_copy(update={"finished": True}).write(out)
         shutil.rmtree(out / RESUME, ignore_errors=True)
 
