@@ -70,7 +70,7 @@ class Singularity(Watcher):
     def forward(self, samples: Sequence[Sample]) -> Tensor:
         count = self.spec["train_frames"]
         chosen = [[sample.frames[at] for at in sorted(drawn(range(self.frames), count))] for sample in samples]
-        seen = self._see(torch.stack([self.augment(frames) for frames in self.pixels(chosen)]))
+        seen = self.see(torch.stack([self.augment(frames) for frames in self.pixels(chosen)]))
         if self.spec["pretraining"]:
             return torch.stack(list(self.pretraining_losses(samples, seen).values())).sum()
         fused = self._question([sample.question for sample in samples], seen)
@@ -79,7 +79,7 @@ class Singularity(Watcher):
         return functional.cross_entropy(self._logits(states[real[:, 1:]]), answers[:, 1:][real[:, 1:]])
 
     def answer(self, sample: Sample) -> Guess:
-        fused = self._question([sample.question], self._see(self.pixels([sample.frames])))
+        fused = self._question([sample.question], self.see(self.pixels([sample.frames])))
         [said] = greedy(
             lambda pieces: self._logits(self._decode(pieces, *fused)[:, -1]).log_softmax(-1),
             torch.tensor([[self.cls]], device=self.device),
@@ -121,7 +121,7 @@ class Singularity(Watcher):
         """The temporal embeddings, stretched over that many frames."""
         return functional.interpolate(self.moments[None], count, mode="linear")[0]
 
-    def _see(self, pixels: Tensor) -> Tensor:
+    def see(self, pixels: Tensor) -> Tensor:
         patches = self.bridge(self.vision(pixels.flatten(0, 1)).last_hidden_state).unflatten(0, pixels.shape[:2])
         timed = (patches + self._moments(pixels.shape[1]).T[:, None]).flatten(1, 2)
         seen: Tensor = self.temporal(timed).last_hidden_state
