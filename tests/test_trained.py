@@ -11,15 +11,16 @@ import torch
 import transformers
 from fakes import FixedSpotter
 from media import Caption, caption_video, draw
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from readreel import Reader, progress
-from readreel.errors import DataError
+from readreel.errors import DataError, ModelUnavailableError
 from readreel.evaluation.questions import Question
 from readreel.trained import Recipe, Trained, checkpoint, train
 from readreel.trained.baseline import Sample, attending, greedy
 from readreel.trained.features import Squares, spread, stored
 from readreel.trained.regions import PHOC_SIZE, Regions, phoc
+from readreel.trained.watching import ANSWER_PIECES
 
 KINDS = ["m4c", "singularity", "git"]
 COLOURS = {"red": (200, 20, 20), "blue": (20, 20, 200)}
@@ -154,6 +155,40 @@ def test_gits_loss_is_transformers_own_on_the_answer_and_end_alone(recipe, photo
     labels = pieces.masked_fill(torch.arange(4) < 2, -100)
     theirs = model.network(pieces, pixel_values=model.pixels([sample.frames]), labels=labels).loss
     torch.testing.assert_close(model([sample]), theirs)
+
+
+def test_git_answers_as_it_was_trained_to(recipe, photos):
+    """Generation goes through transformers' cache, where a wrong position or mask raises no error."""
+    model, clip = checkpoint.KINDS["git"].start(recipe("git")).eval(), reader().clip(photos / "0.png")
+    sample = Sample("blue", stored(Squares(32), clip, spread(clip, 6), "features"))
+    for value in model.parameters():
+        torch.nn.init.normal_(value, std=0.5)
+    question, pixels = torch.tensor([model.pieces("blue")[:-1]]), model.pixels([sample.frames])
+
+    def following(said):
+        pieces = torch.cat([question, said[:, 1:]], 1)
+        return model.network(pieces, pixel_values=pixels, use_cache=False).logits[:, -1].log_softmax(-1)
+
+    with torch.no_grad():
+        [said], guess = greedy(following, question[:, :1], model.sep, ANSWER_PIECES), model.answer(sample)
+    assert len(said.tokens) > 3
+    assert (guess.text, guess.confidence) == (model.spelled(said.tokens), pytest.approx(said.confidence, 1e-3, 0))
+
+
+def test_a_published_video_git_keeps_its_temporal_embeddings(recipe, parts, tmp_path):
+    folder = shutil.copytree(parts / "git", tmp_path / "video")
+    transformers.GitConfig.from_pretrained(folder, num_image_with_embedding=6).save_pretrained(folder)
+    moments = {f"git.img_temperal_embedding.{n}": torch.full((1, 1, 32), n + 1.0) for n in range(6)}  # as they spell it
+    save_file(load_file(parts / "git/model.safetensors") | moments, folder / "model.safetensors")
+    model = checkpoint.KINDS["git"].start(recipe("git", start=str(folder)))
+    assert [moment.mean().item() for moment in model.network.git.img_temporal_embedding] == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_starting_point_whose_weights_do_not_fit_is_refused(recipe, parts, tmp_path):
+    folder = shutil.copytree(parts / "bert", tmp_path / "bert")
+    shutil.copy(parts / "detr/model.safetensors", folder)
+    with pytest.raises(ModelUnavailableError, match="lacks most of a BERT model's weights"):
+        checkpoint.KINDS["singularity"].start(recipe("singularity", start=str(folder)))
 
 
 def test_features_are_extracted_once(fit, tmp_path, monkeypatch):

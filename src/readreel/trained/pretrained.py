@@ -19,6 +19,8 @@ _CLASSES = {
     "git": "GitForCausalLM",
     "detr": "DetrForObjectDetection",
 }
+# The published video GITs keep a misspelling that transformers has dropped, and would lose those weights in silence.
+_RENAMED = {"git": {"img_temperal_embedding": "img_temporal_embedding"}}
 
 
 class Pretrained(NamedTuple):
@@ -38,11 +40,13 @@ def pretrained(name: str, *families: str) -> Pretrained:
         if family not in families:
             raise UsageError(f"{name} is a {family} model: name a {families[0].upper()} model in its place")
         model, report = getattr(transformers, _CLASSES[family]).from_pretrained(
-            folder, dtype="float32", use_safetensors=True, output_loading_info=True
+            folder, dtype="float32", use_safetensors=True, key_mapping=_RENAMED.get(family), output_loading_info=True
         )
         processor = folder / "preprocessor_config.json"
         stated = json.loads(processor.read_bytes()) if processor.exists() else {}
     weights = {key: value for key, value in model.state_dict().items() if key not in report["missing_keys"]}
+    if len(weights) < len(report["missing_keys"]):
+        raise ModelUnavailableError(f"{name} lacks most of a {family.upper()} model's weights: name another")
     colours = [stated.get(key, [0.5] * 3) for key in ("image_mean", "image_std")]
     return Pretrained(model, weights, colours)
 
