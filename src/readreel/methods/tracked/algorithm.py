@@ -31,7 +31,7 @@ class Tracked:
     `without` switches mechanisms off, to measure them: geometry, reading, meaning, or a name in `weighing.WEIGHTS`.
     """
 
-    room: Room = Room(portraits=6, close_ups=4, frames=2)  # noqa: RUF009 (a tuple)
+    room: Room = Room(portraits=2, close_ups=3, frames=1)  # noqa: RUF009 (a tuple)
     without: frozenset[str] = frozenset()
     embedder: Embedder = field(default_factory=Embedder, compare=False, repr=False)
 
@@ -62,7 +62,7 @@ def _read(inquiry: Inquiry, question: str) -> Answer:
 
 
 def _yes_or_no(inquiry: Inquiry, question: str) -> Answer:
-    views = inquiry.shortlist(Cues(inquiry.survey, question), Room(portraits=1, close_ups=1, frames=2))
+    views = inquiry.shortlist(Cues(inquiry.survey, question), Room(portraits=1, close_ups=1, frames=1))
     yeses = inquiry.scores(views, question)
     yes = mean(yeses)
     view = views[yeses.index(max(yeses) if yes > 0.5 else min(yeses))]

@@ -48,7 +48,7 @@ def by_words(inquiry: Inquiry, phrase: str, share: float = 0.5) -> Place | None:
 
 def by_sight(inquiry: Inquiry, phrase: str) -> Place:
     survey = inquiry.survey
-    views = inquiry.shortlist(Cues(survey, phrase), Room(portraits=5, close_ups=0, frames=2))
+    views = inquiry.shortlist(Cues(survey, phrase), Room(portraits=4, close_ups=0, frames=1))
     views = [part for view in views for part in (_halves(view) if view.kind == "frame" else [view])]
     yeses = inquiry.scores(views, f"Does this image show {phrase}?")
     view = views[yeses.index(max(yeses))]
