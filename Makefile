@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 
-.PHONY: demo test test-slow test-all lint chromium
+.PHONY: demo test test-slow test-all lint docs chromium
 
 demo: $(INSTALLED)
 	test -f demo/questions.json || $(BIN)/readreel dataset synth demo --clips 1 --seed 1
@@ -22,6 +22,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+docs: $(INSTALLED)
+	$(BIN)/python docs/write_commands.py
 
 # The browser tests drive Debian's Chromium.
 chromium:

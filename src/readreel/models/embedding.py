@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,12 @@ LONGEST = 48  # tokens
 
 class Embedder:
     """Loads when first used."""
+
+    def fetch(self) -> tuple[Path, Path]:
+        """Its tokenizer and its network, downloaded if they are missing."""
+        from readreel.models.hub import fetch_file
+
+        return fetch_file(EMBEDDING_MODEL, "tokenizer.json"), fetch_file(EMBEDDING_MODEL, "onnx/model.onnx")
 
     def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A row of length 1 for each text."""
@@ -46,10 +53,8 @@ class Embedder:
         import openvino as ov
         from tokenizers import Tokenizer
 
-        from readreel.models.hub import fetch_file
-
-        tokenizer = Tokenizer.from_file(str(fetch_file(EMBEDDING_MODEL, "tokenizer.json")))
+        vocabulary, weights = self.fetch()
+        tokenizer = Tokenizer.from_file(str(vocabulary))
         tokenizer.enable_truncation(LONGEST)
         tokenizer.enable_padding(pad_to_multiple_of=8)
-        weights = fetch_file(EMBEDDING_MODEL, "onnx/model.onnx")
         return tokenizer, ov.Core().compile_model(weights, "CPU", {"ENABLE_CPU_PINNING": "NO"})

@@ -22,6 +22,7 @@ SAME_WORD = 82  # fuzz.ratio: one slip in six letters
 
 class Survey:
     def __init__(self, clip: Clip, embedder: Embedder) -> None:
+        embedder.fetch()  # even if this clip has no need of it, so that the next one works offline
         self.scenery, self._embedder = Scenery(clip.scan()), embedder
         self._middle, self._duration = clip.start + clip.duration / 2, clip.duration
         self.portraits = dict(_distinct_portraits(self.scenery))
