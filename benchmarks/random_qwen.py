@@ -52,7 +52,16 @@ def model(family, words, text, vision, device="cpu", dtype=torch.float32):
         return transformers.AutoModelForImageTextToText.from_config(config, dtype=dtype)
 
 
-def tiny(family, folder):
+def full_size(words, device, dtype=torch.bfloat16):
+    """Qwen2.5-VL-7B's architecture: 8.29 billion parameters."""
+    text = {"hidden_size": 3584, "intermediate_size": 18944, "num_attention_heads": 28, "num_key_value_heads": 4}
+    rope = {"rope_type": "default", "rope_theta": 1e6, "mrope_section": [16, 24, 24]}
+    text |= {"num_hidden_layers": 28, "vocab_size": 152064, "max_position_embeddings": 128000, "rope_parameters": rope}
+    vision = {"depth": 32, "hidden_size": 1280, "intermediate_size": 3420, "num_heads": 16, "out_hidden_size": 3584}
+    return model("qwen2_5_vl", words, text, vision | {"tokens_per_second": 2}, device, dtype).eval()
+
+
+def tiny(family, folder, words=None):
     """Saves a model small enough for tests, with weights large enough that a wrong position changes its output."""
     rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [6, 5, 5]}
     text = TINY_TEXT | {"num_hidden_layers": 2, "rope_parameters": rope, "initializer_range": 0.2}
@@ -65,7 +74,7 @@ def tiny(family, folder):
         linear = {f"linear_{part}_head_dim": 16 for part in ("key", "value")}
         linear |= {f"linear_num_{part}_heads": 2 for part in ("key", "value")}
         text |= linear | {"head_dim": 128, "layer_types": ["linear_attention", "full_attention"]}
-    words = tokenizer()
+    words = words or tokenizer()
     model(family, words, text, vision).save_pretrained(folder)
     processor(family, words).save_pretrained(folder)
     return folder

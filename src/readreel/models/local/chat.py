@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-import torch
-
+from readreel.errors import ContextOverflowError
 from readreel.models.memory import within
 from readreel.models.protocol import Picture, Prompt
 
@@ -16,8 +15,9 @@ _TEXT_GOES_HERE = "\x00"
 class Chat:
     """`processor` is a bare tokenizer for a text-only model."""
 
-    def __init__(self, processor: Any, takes_video: bool, device: torch.device) -> None:
-        self._processor, self._takes_video, self._device = processor, takes_video, device
+    def __init__(self, model: Any, processor: Any) -> None:
+        self._processor, self._takes_video, self._device = processor, hasattr(model, "get_video_features"), model.device
+        self._context = getattr(model.config.get_text_config(), "max_position_embeddings", 2**31)
         self.tokenizer = getattr(processor, "tokenizer", processor)
         self.takes_pictures = processor is not self.tokenizer
         self.tokenizer.padding_side = "left"  # so that every row's next token is in the last column
@@ -29,6 +29,17 @@ class Chat:
 
     def is_video(self, prompt: Prompt) -> bool:
         return self._takes_video and prompt.times is not None and len(prompt.pictures) > 1
+
+    def pictures_key(self, prompt: Prompt) -> tuple[str | float, ...]:
+        """The same for prompts that are alike up to their text."""
+        times = (prompt.times or ()) if self.is_video(prompt) else ()
+        return *(picture.key for picture in prompt.pictures), *times
+
+    def check_length(self, tokens: int, prompt: Prompt) -> None:
+        if tokens + prompt.max_tokens > self._context:
+            raise ContextOverflowError(
+                f"the prompt has {tokens} tokens and the model takes {self._context}: shorten it"
+            )
 
     def split(self, prompt: Prompt) -> tuple[str, str]:
         """The formatted prompt, cut where its pictures end and its text begins."""
@@ -58,7 +69,10 @@ class Chat:
                 media["do_image_splitting"] = False  # the methods choose their own crops
         if media and self._device.type == "cuda":
             media["device"] = self._device
-        return self._processor(text=list(texts), padding=True, add_special_tokens=False, return_tensors="pt", **media)
+        inputs = self._processor(text=list(texts), padding=True, add_special_tokens=False, return_tensors="pt", **media)
+        for tokens, prompt in zip(inputs["attention_mask"].sum(-1).tolist(), prompts, strict=True):
+            self.check_length(tokens, prompt)
+        return inputs
 
     def tokenize(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False))

@@ -1,5 +1,6 @@
 """A transformers model behind the model protocol."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -9,11 +10,12 @@ import torch
 import transformers
 
 from readreel import progress
-from readreel.errors import ContextOverflowError, ModelError, ModelUnavailableError
-from readreel.models.local.batch import Batch, Prefix, has_separable_cache
+from readreel.errors import ModelError, ModelUnavailableError
 from readreel.models.local.chat import Chat
 from readreel.models.local.hardware import is_out_of_memory, pick_device, pick_dtype
-from readreel.models.memory import PICTURE_PIXELS, Prepared, Recent, within
+from readreel.models.local.packed import Packed, can_pack
+from readreel.models.local.padded import Padded
+from readreel.models.memory import PICTURE_PIXELS, Prepared, within
 from readreel.models.options import option_tokens, shares
 from readreel.models.protocol import Picture, Prompt, Reply
 
@@ -21,14 +23,14 @@ Result = TypeVar("Result")
 
 
 class LocalModel:
-    def __init__(self, model: Any, processor: Any) -> None:
-        self._model = model.eval()
-        self._chat = Chat(processor, hasattr(model, "get_video_features"), model.device)
+    """Takes `model` over, and may replace its layers. With `general` it never takes the faster, packed path."""
+
+    def __init__(self, model: Any, processor: Any, general: bool = False) -> None:
+        self._chat = Chat(model.eval(), processor)
         on_gpu = model.device.type == "cuda"
         self._batch_pictures = 64 if on_gpu else 8
-        self._shares_prefixes = has_separable_cache(model)
-        self._prefixes: Recent[Prefix] = Recent(torch.cuda.mem_get_info()[0] // 4 if on_gpu else 10**9)
-        self._context = getattr(model.config.get_text_config(), "max_position_embeddings", 2**31)
+        path = Packed if can_pack(model) and not general else Padded
+        self._path = path(model, self._chat, torch.cuda.mem_get_info()[0] // 4 if on_gpu else 10**9)
         stops = model.generation_config.eos_token_id
         self._stops = {self._chat.tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])}
 
@@ -65,9 +67,9 @@ class LocalModel:
         groups = option_tokens(options, self._chat.tokenize)
 
         def decide(batch: Sequence[Prompt]) -> list[list[float]]:
-            following = self._read(batch).following
+            following = self._path.read(batch).following
             masses = torch.stack([following[:, tokens].exp().sum(-1) for tokens in groups], -1)
-            return [shares(options, row) for row in masses.tolist()]
+            return [shares(options, _numbers(row)) for row in masses.tolist()]
 
         return self._in_batches(prompts, decide)
 
@@ -75,7 +77,7 @@ class LocalModel:
         return self._in_batches(prompts, self._continue)
 
     def _continue(self, prompts: Sequence[Prompt]) -> list[Reply]:
-        batch = self._read(prompts)
+        batch = self._path.read(prompts)
         replies: list[list[int]] = [[] for _ in prompts]
         totals, active = [0.0] * len(prompts), set(range(len(prompts)))
         while True:
@@ -88,44 +90,12 @@ class LocalModel:
                     active.remove(row)
             if not active:
                 texts = self._chat.tokenizer.batch_decode(replies, skip_special_tokens=True)
-                return [Reply(text.strip(), total) for text, total in zip(texts, totals, strict=True)]
+                return [Reply(text.strip(), total) for text, total in zip(texts, _numbers(totals), strict=True)]
             batch.add([[token] for token in best])
-
-    def _read(self, prompts: Sequence[Prompt]) -> Batch:
-        """The batch at the end of its prompts."""
-        heads, tails = zip(*map(self._chat.split, prompts), strict=True)
-        if not (self._shares_prefixes and prompts[0].pictures):
-            return self._fresh(prompts, [head + tail for head, tail in zip(heads, tails, strict=True)])
-        keys = [self._prefix_key(prompt) for prompt in prompts]
-        known = {key: prefix for key in keys if (prefix := self._prefixes.get(key))}
-        if missing := {key: row for row, key in enumerate(keys) if key not in known}:
-            seen = self._fresh([prompts[row] for row in missing.values()], [heads[row] for row in missing.values()])
-            for key, prefix in zip(missing, seen.prefixes(), strict=True):
-                known[key] = prefix
-                self._prefixes.put(key, prefix, prefix.states.nbytes)
-        batch = Batch.resumed(self._model, [known[key] for key in keys])
-        tokens = [self._chat.tokenize(tail) for tail in tails]
-        self._check_length(batch.longest + max(map(len, tokens)), prompts)
-        batch.add(tokens)
-        return batch
-
-    def _prefix_key(self, prompt: Prompt) -> tuple[str | float, ...]:
-        times = (prompt.times or ()) if self._chat.is_video(prompt) else ()
-        return *(picture.key for picture in prompt.pictures), *times
-
-    def _fresh(self, prompts: Sequence[Prompt], texts: Sequence[str]) -> Batch:
-        inputs = self._chat.tensors(prompts, texts)
-        self._check_length(inputs["input_ids"].shape[1], prompts)
-        return Batch.fresh(self._model, inputs)
-
-    def _check_length(self, tokens: int, prompts: Sequence[Prompt]) -> None:
-        if tokens + max(prompt.max_tokens for prompt in prompts) > self._context:
-            raise ContextOverflowError(
-                f"the prompt has {tokens} tokens and the model takes {self._context}: shorten it"
-            )
 
     def _in_batches(self, prompts: Sequence[Prompt], run: Callable[[Sequence[Prompt]], list[Result]]) -> list[Result]:
         results: list[Result] = []
+        failed_alone = None
         with torch.inference_mode(), progress.task("Looking", len(prompts)) as report:
             while len(results) < len(prompts):
                 batch = self._next_batch(prompts[len(results) :])
@@ -134,11 +104,14 @@ class LocalModel:
                 except (RuntimeError, MemoryError) as error:
                     if not is_out_of_memory(error):
                         raise
-                    if len(batch) == 1 and self._batch_pictures == 1:
+                    self._path.forget()
+                    if len(batch) > 1:
+                        self._batch_pictures = sum(len(prompt.pictures) or 1 for prompt in batch) // 2
+                    elif failed_alone != len(results):
+                        failed_alone = len(results)  # it may fit now that the cache is empty
+                    else:
                         remedy = "lower --max-frames or choose a smaller model"
                         raise ModelError(f"one prompt does not fit in memory: {remedy}") from error
-                    self._batch_pictures = max(1, len(batch) // 2)
-                    self._prefixes.clear()
                 report(len(results))
         return results
 
@@ -150,3 +123,10 @@ class LocalModel:
 
         rows = max(1, self._batch_pictures // max(1, *(len(p.pictures) for p in prompts[: self._batch_pictures])))
         return list(takewhile(lambda prompt: kind(prompt) == kind(prompts[0]), prompts[:rows]))
+
+
+def _numbers(scores: list[float]) -> list[float]:
+    """An overflow would otherwise come out as an answer, "!!!!" with Qwen."""
+    if any(map(math.isnan, scores)):
+        raise ModelError("the model's numbers overflowed: set --precision to bfloat16 or float32")
+    return scores

@@ -1,4 +1,4 @@
-"""A batch of sequences part of the way through a transformers model."""
+"""The general path: prompts as the padded rows of a batch, which every transformers model takes."""
 
 import inspect
 from collections.abc import Sequence
@@ -9,6 +9,10 @@ import torch
 from torch import Tensor
 from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer
+
+from readreel.models.local.chat import Chat
+from readreel.models.memory import Recent
+from readreel.models.protocol import Prompt
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,38 @@ class Prefix:
 def has_separable_cache(model: Any) -> bool:
     """Whether a sequence's past is plain keys and values. Recurrent and sliding layers cannot skip padding."""
     return all(type(layer) is DynamicLayer for layer in DynamicCache(config=model.config).layers)
+
+
+class Padded:
+    def __init__(self, model: Any, chat: Chat, cache_bytes: int) -> None:
+        self._model, self._chat = model, chat
+        self._shares_prefixes = has_separable_cache(model)
+        self._prefixes: Recent[Prefix] = Recent(cache_bytes)
+
+    def read(self, prompts: Sequence[Prompt]) -> "Batch":
+        """The batch at the end of its prompts."""
+        heads, tails = zip(*map(self._chat.split, prompts), strict=True)
+        if not (self._shares_prefixes and prompts[0].pictures):
+            return self._fresh(prompts, [head + tail for head, tail in zip(heads, tails, strict=True)])
+        keys = [self._chat.pictures_key(prompt) for prompt in prompts]
+        known = {key: prefix for key in keys if (prefix := self._prefixes.get(key))}
+        if missing := {key: row for row, key in enumerate(keys) if key not in known}:
+            seen = self._fresh([prompts[row] for row in missing.values()], [heads[row] for row in missing.values()])
+            for key, prefix in zip(missing, seen.prefixes(), strict=True):
+                known[key] = prefix
+                self._prefixes.put(key, prefix, prefix.states.nbytes)
+        tokens = [self._chat.tokenize(tail) for tail in tails]
+        for key, tail, prompt in zip(keys, tokens, prompts, strict=True):
+            self._chat.check_length(known[key].states.shape[2] + len(tail), prompt)
+        batch = Batch.resumed(self._model, [known[key] for key in keys])
+        batch.add(tokens)
+        return batch
+
+    def forget(self) -> None:
+        self._prefixes.clear()
+
+    def _fresh(self, prompts: Sequence[Prompt], texts: Sequence[str]) -> "Batch":
+        return Batch.fresh(self._model, self._chat.tensors(prompts, texts))
 
 
 class Batch:
@@ -67,10 +103,6 @@ class Batch:
         states = torch.stack([part for layer in self._cache.layers for part in (layer.keys, layer.values)])
         rows = zip(self._mask.sum(-1).tolist(), self._positions.tolist(), strict=True)
         return [Prefix(states[:, row, :, -length:].clone(), position) for row, (length, position) in enumerate(rows)]
-
-    @property
-    def longest(self) -> int:
-        return int(self._mask.sum(-1).max())
 
     def add(self, tokens: Sequence[Sequence[int]]) -> None:
         real = _left_padded([[1] * len(row) for row in tokens], self._model.device)

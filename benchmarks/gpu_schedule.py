@@ -1,0 +1,218 @@
+"""Model time a question for the published SFA schedule and for `tracked`'s, in one run.
+
+    PYTHONPATH=src python benchmarks/gpu_schedule.py          # a CUDA GPU with 80 GB
+    PYTHONPATH=src python benchmarks/gpu_schedule.py --tiny   # a small model on any device, to try the script
+
+The model is Qwen2.5-VL-7B's architecture with random weights, and every reply is five tokens. The clock covers all
+that lies between finished pictures and replies: hashing, resizing, tokenizing and the model. It leaves out decoding
+and text spotting. The schedules are constants here, so that the script needs only torch and transformers.
+"""
+
+import argparse
+import random
+import statistics
+import tempfile
+import time
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import random_qwen
+import torch
+import transformers
+from PIL import Image
+
+from readreel.models import Prompt
+from readreel.models.local.model import LocalModel
+
+REPLY_TOKENS = 5
+QUESTIONS_A_CLIP = 3, 4  # in turn
+FRAME = 1280, 720
+WINDOW = 768, 432  # α = 0.6
+WINDOWS, ANSWER_FRAMES = 40, 10  # 10 s at 1 fps, with text in all four windows and a key region in every frame
+VIEWS_A_CLIP = {"crop": 8, "close-up": 6, "frame": 2}
+VIEWS_A_QUESTION = {"crop": 6, "close-up": 4, "frame": 2}
+READING_WORDS, QUESTION_WORDS = 22, 10
+
+YES_NO = "yes", "no"
+SCORE = "Question: {}\nDoes this image show what the question asks about? Answer yes or no."
+ANSWER = "{}\nAnswer the question using a single word or phrase."
+READING = "Reference OCR token: {}\n"
+WORDS = "north south exit road street bank cafe hotel open closed speed limit stop left right sale park city mile way"
+CORPUS = [SCORE, ANSWER, READING, f" {WORDS} Yes No", "user assistant", *WORDS.split()] * 4  # a token for each word
+
+
+class Clip(NamedTuple):
+    questions: list[str]
+    pictures: dict[str, list[Image.Image]]
+    draw: random.Random
+
+
+def noise(draw, size):
+    return Image.fromarray(np.random.default_rng(draw.getrandbits(32)).integers(0, 256, (*size[::-1], 3), np.uint8))
+
+
+def sentence(draw, length):
+    return " ".join(draw.choices(WORDS.split(), k=length))
+
+
+def questions_of(draw, number):
+    return [sentence(draw, QUESTION_WORDS) + "?" for _ in range(QUESTIONS_A_CLIP[number % 2])]
+
+
+def sfa_clip(number):
+    """Each question has frames of its own, since it chooses its own key regions."""
+    draw = random.Random(number)
+    questions = questions_of(draw, number)
+    pictures = {question: [noise(draw, FRAME) for _ in range(ANSWER_FRAMES)] for question in questions}
+    return Clip(questions, pictures | {"window": [noise(draw, WINDOW) for _ in range(WINDOWS)]}, draw)
+
+
+def tracked_clip(number, frame=FRAME):
+    draw = random.Random(number)
+    sizes = {
+        "crop": lambda: (draw.randint(100, 400), draw.randint(100, 400)),
+        "close-up": lambda: (draw.randint(250, 600),) * 2,
+        "frame": lambda: frame,
+    }
+    pictures = {kind: [noise(draw, sizes[kind]()) for _ in range(count)] for kind, count in VIEWS_A_CLIP.items()}
+    return Clip(questions_of(draw, number), pictures, draw)
+
+
+def published_on_transformers(network, processor, windows_at_once, clip):
+    """Yields after each question. Stock transformers, which keeps nothing from one question to the next."""
+
+    def inputs(text, kind, rows, **media):
+        messages = [{"role": "user", "content": [{"type": kind}, {"type": "text", "text": text}]}]
+        chat = processor.apply_chat_template(messages, add_generation_prompt=True, enable_thinking=False)
+        return processor(text=[chat] * rows, return_tensors="pt", device=network.device, **media).to(network.device)
+
+    yes = processor.tokenizer.encode("yes")[0]
+    timing = {"fps": 1, "frames_indices": list(range(ANSWER_FRAMES)), "total_num_frames": ANSWER_FRAMES}
+    for question in clip.questions:
+        for first in range(0, WINDOWS, windows_at_once):
+            windows = clip.pictures["window"][first : first + windows_at_once]
+            scored = inputs(SCORE.format(question), "image", len(windows), images=windows)
+            with torch.inference_mode():
+                network(**scored, logits_to_keep=1, use_cache=False).logits[:, -1].softmax(-1)[:, yes].tolist()
+        video = {"videos": [clip.pictures[question]], "video_metadata": [timing], "do_sample_frames": False}
+        lengths = {"min_new_tokens": REPLY_TOKENS, "max_new_tokens": REPLY_TOKENS}
+        network.generate(**inputs(ANSWER.format(question), "video", 1, **video), do_sample=False, **lengths).tolist()
+        yield
+
+
+def sfa(model, keeps_windows, clip):
+    """As published, each question encodes the windows again; here a changed pixel makes it do so."""
+    for number, question in enumerate(clip.questions):
+        if not (keeps_windows and number):
+            for window in clip.pictures["window"]:
+                window.putpixel((0, 0), (number, 0, keeps_windows))
+            windows = model.encode(clip.pictures["window"])
+        model.choose([Prompt(SCORE.format(question), [window]) for window in windows], YES_NO)
+        frames = model.encode(clip.pictures[question])
+        model.generate([Prompt(ANSWER.format(question), frames, range(ANSWER_FRAMES), REPLY_TOKENS)])
+        yield
+
+
+def tracked(model, clip):
+    seen = {}
+    for question in clip.questions:
+        views = [
+            (kind, number)
+            for kind, count in VIEWS_A_QUESTION.items()
+            for number in clip.draw.sample(range(VIEWS_A_CLIP[kind]), count)
+        ]
+        for kind, number in views:
+            if (kind, number) not in seen:
+                reading = READING.format(sentence(clip.draw, READING_WORDS))
+                seen[kind, number] = reading, model.encode([clip.pictures[kind][number]])
+        shown = [seen[view] for view in views]
+        model.generate([Prompt(text + ANSWER.format(question), view, None, REPLY_TOKENS) for text, view in shown])
+        text, view = clip.draw.choice(shown)
+        model.choose([Prompt(text + SCORE.format(question), view)], YES_NO)
+        yield
+
+
+class Timing(NamedTuple):
+    cold: float  # the first question of all, which sets up kernels and graphs
+    first: float  # median over clips
+    further: float  # median
+    mean: float
+    questions: int
+
+
+def timed(schedule, make_clip, clips, warm_up=1):
+    """Questions are asked one after another, and each ends with its results on the host."""
+    seconds = []
+    for number in range(warm_up + clips):
+        clip = make_clip(number)
+        marks = [time.perf_counter(), *(time.perf_counter() for _ in schedule(clip))]
+        seconds.append(np.diff(marks).tolist())
+    firsts = [clip[0] for clip in seconds[warm_up:]]
+    further = [question for clip in seconds[warm_up:] for question in clip[1:]]
+    every = firsts + further
+    return Timing(seconds[0][0], *map(statistics.median, (firsts, further)), statistics.mean(every), len(every))
+
+
+def report(name, timing):
+    figures = "".join(f"{value:9.3f}" for value in (timing.cold, timing.first, timing.further, timing.mean))
+    print(f"{name:52}{figures}{1 / timing.mean:9.2f}{timing.questions:6}", flush=True)
+    return timing
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--tiny", action="store_true")
+    parser.add_argument("--clips", type=int, default=40, help="for tracked; the slower schedules take a tenth")
+    options = parser.parse_args()
+    transformers.logging.set_verbosity_error()
+    words = random_qwen.tokenizer(CORPUS)
+    processor = random_qwen.processor("qwen2_5_vl", words)
+    if options.tiny:
+        with tempfile.TemporaryDirectory() as folder:
+            network = transformers.AutoModelForImageTextToText.from_pretrained(
+                random_qwen.tiny("qwen2_5_vl", folder, words)
+            )
+    else:
+        network = random_qwen.full_size(words, "cuda")
+    with torch.no_grad():
+        network.lm_head.weight[words.eos_token_id] = 0  # never the likeliest token, so no reply ends early
+    device = torch.cuda.get_device_name() if network.device.type == "cuda" else "CPU"
+    text = READING.format(sentence(random, READING_WORDS)) + ANSWER.format(sentence(random, QUESTION_WORDS) + "?")
+    print(f"{device}, torch {torch.__version__}, transformers {transformers.__version__}, {network.dtype}")
+    print(
+        f"{network.num_parameters() / 1e9:.2f} billion random weights; {len(words.encode(text))} tokens of text a view"
+    )
+    print(f"{'seconds a question':52}{'cold':>9}{'first':>9}{'further':>9}{'mean':>9}{'a second':>9}{'n':>6}")
+
+    few, baselines = max(1, options.clips // 10), {}
+    for name, at_once in (("a window at a time", 1), ("windows in one batch", WINDOWS)):
+        schedule = partial(published_on_transformers, network, processor, at_once)
+        baselines[f"published, stock transformers, {name}"] = schedule
+    baselines = {
+        name: report(name, timed(schedule, sfa_clip, max(1, few // 2))) for name, schedule in baselines.items()
+    }
+    report(
+        "tracked, general path",
+        timed(partial(tracked, LocalModel(network, processor, general=True)), tracked_clip, few),
+    )
+
+    model = LocalModel(network, processor)  # changes the network, so it comes after the stock runs
+    ours = report("tracked", timed(partial(tracked, model), tracked_clip, options.clips))
+    for frame in ((960, 540), (640, 360)):
+        smaller = timed(
+            partial(tracked, LocalModel(network, processor)), partial(tracked_clip, frame=frame), options.clips // 2
+        )
+        report(f"tracked, whole frames at {frame[0]} × {frame[1]}", smaller)
+    baselines["published, LocalModel"] = report(
+        "published, LocalModel", timed(partial(sfa, model, False), sfa_clip, few)
+    )
+    report("sfa, which keeps its windows", timed(partial(sfa, LocalModel(network, processor), True), sfa_clip, few))
+
+    print(f"\n{'times faster than':52}{'first':>9}{'further':>9}{'throughput':>12}")
+    for name, slow in baselines.items():
+        print(f"{name:52}{slow.first / ours.first:9.1f}{slow.further / ours.further:9.1f}{slow.mean / ours.mean:12.1f}")
+
+
+if __name__ == "__main__":
+    main()
