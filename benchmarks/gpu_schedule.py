@@ -1,7 +1,7 @@
 """Model time a question for the published SFA schedule and for `tracked`'s, in one run.
 
     PYTHONPATH=src python benchmarks/gpu_schedule.py          # a CUDA GPU with 80 GB
-    PYTHONPATH=src python benchmarks/gpu_schedule.py --tiny   # a small model on any device, to try the script
+    PYTHONPATH=src python benchmarks/gpu_schedule.py --tiny   # a small model on the CPU, to try the script
 
 The model is Qwen2.5-VL-7B's architecture with random weights, and every reply is five tokens. The clock covers all
 that lies between finished pictures and replies: hashing, resizing, tokenizing and the model. It leaves out decoding
@@ -101,12 +101,12 @@ def published_on_transformers(network, processor, windows_at_once, clip):
         yield
 
 
-def sfa(model, keeps_windows, clip):
+def sfa(model, clip, keeps_windows=False):
     """As published, each question encodes the windows again; here a changed pixel makes it do so."""
     for number, question in enumerate(clip.questions):
         if not (keeps_windows and number):
             for window in clip.pictures["window"]:
-                window.putpixel((0, 0), (number, 0, keeps_windows))
+                window.putpixel((0, 0), (number, 0, 0))
             windows = model.encode(clip.pictures["window"])
         model.choose([Prompt(SCORE.format(question), [window]) for window in windows], YES_NO)
         frames = model.encode(clip.pictures[question])
@@ -114,23 +114,28 @@ def sfa(model, keeps_windows, clip):
         yield
 
 
-def tracked(model, clip):
+def tracked(model, clip, together=False):
+    """The method asks one question at a time. `together` shows what sharing calls between questions would gain."""
     seen = {}
-    for question in clip.questions:
-        views = [
-            (kind, number)
-            for kind, count in VIEWS_A_QUESTION.items()
-            for number in clip.draw.sample(range(VIEWS_A_CLIP[kind]), count)
-        ]
-        for kind, number in views:
-            if (kind, number) not in seen:
-                reading = READING.format(sentence(clip.draw, READING_WORDS))
-                seen[kind, number] = reading, model.encode([clip.pictures[kind][number]])
-        shown = [seen[view] for view in views]
-        model.generate([Prompt(text + ANSWER.format(question), view, None, REPLY_TOKENS) for text, view in shown])
-        text, view = clip.draw.choice(shown)
-        model.choose([Prompt(text + SCORE.format(question), view)], YES_NO)
-        yield
+
+    def shortlist():
+        for kind, count in VIEWS_A_QUESTION.items():
+            for number in clip.draw.sample(range(VIEWS_A_CLIP[kind]), count):
+                if (kind, number) not in seen:
+                    reading = READING.format(sentence(clip.draw, READING_WORDS))
+                    seen[kind, number] = reading, model.encode([clip.pictures[kind][number]])
+                yield seen[kind, number]
+
+    for questions in [clip.questions] if together else [[question] for question in clip.questions]:
+        answers, checks = [], []
+        for question in questions:
+            views = list(shortlist())
+            answers += [Prompt(text + ANSWER.format(question), view, None, REPLY_TOKENS) for text, view in views]
+            text, view = clip.draw.choice(views)
+            checks.append(Prompt(text + SCORE.format(question), view))
+        model.generate(answers)
+        model.choose(checks, YES_NO)
+        yield from questions
 
 
 class Timing(NamedTuple):
@@ -160,56 +165,47 @@ def report(name, timing):
     return timing
 
 
+def tiny(words):
+    with tempfile.TemporaryDirectory() as folder:
+        return transformers.AutoModelForImageTextToText.from_pretrained(random_qwen.tiny("qwen2_5_vl", folder, words))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tiny", action="store_true")
-    parser.add_argument("--clips", type=int, default=40, help="for tracked; the slower schedules take a tenth")
+    parser.add_argument("--clips", type=int, default=40, help="for tracked; the slower schedules take a twentieth")
     options = parser.parse_args()
+    many, few = options.clips, max(1, options.clips // 20)
     transformers.logging.set_verbosity_error()
     words = random_qwen.tokenizer(CORPUS)
     processor = random_qwen.processor("qwen2_5_vl", words)
-    if options.tiny:
-        with tempfile.TemporaryDirectory() as folder:
-            network = transformers.AutoModelForImageTextToText.from_pretrained(
-                random_qwen.tiny("qwen2_5_vl", folder, words)
-            )
-    else:
-        network = random_qwen.full_size(words, "cuda")
-    with torch.no_grad():
-        network.lm_head.weight[words.eos_token_id] = 0  # never the likeliest token, so no reply ends early
+    network = tiny(words) if options.tiny else random_qwen.full_size(words, "cuda")
+    network.lm_head.weight.data[words.eos_token_id] = 0  # never the likeliest token, so no reply ends early
     device = torch.cuda.get_device_name() if network.device.type == "cuda" else "CPU"
     text = READING.format(sentence(random, READING_WORDS)) + ANSWER.format(sentence(random, QUESTION_WORDS) + "?")
     print(f"{device}, torch {torch.__version__}, transformers {transformers.__version__}, {network.dtype}")
-    print(
-        f"{network.num_parameters() / 1e9:.2f} billion random weights; {len(words.encode(text))} tokens of text a view"
-    )
+    print(f"{network.num_parameters() / 1e9:.2f} billion random weights, {len(words.encode(text))} text tokens a view")
     print(f"{'seconds a question':52}{'cold':>9}{'first':>9}{'further':>9}{'mean':>9}{'a second':>9}{'n':>6}")
 
-    few, baselines = max(1, options.clips // 10), {}
-    for name, at_once in (("a window at a time", 1), ("windows in one batch", WINDOWS)):
-        schedule = partial(published_on_transformers, network, processor, at_once)
-        baselines[f"published, stock transformers, {name}"] = schedule
-    baselines = {
-        name: report(name, timed(schedule, sfa_clip, max(1, few // 2))) for name, schedule in baselines.items()
-    }
-    report(
-        "tracked, general path",
-        timed(partial(tracked, LocalModel(network, processor, general=True)), tracked_clip, few),
-    )
+    def measure(name, schedule, make_clip, clips, general=False):
+        """Each schedule starts with empty caches."""
+        return report(name, timed(partial(schedule, LocalModel(network, processor, general)), make_clip, clips))
 
-    model = LocalModel(network, processor)  # changes the network, so it comes after the stock runs
-    ours = report("tracked", timed(partial(tracked, model), tracked_clip, options.clips))
+    baselines = {}
+    for way, at_once in (("a window at a time", 1), ("windows in one batch", WINDOWS)):
+        name = f"published, stock transformers, {way}"
+        stock = partial(published_on_transformers, network, processor, at_once)
+        baselines[name] = report(name, timed(stock, sfa_clip, few))
+    measure("tracked, general path", tracked, tracked_clip, few, general=True)
+    # The packed path changes the network, so it comes after the others.
+    ours = measure("tracked", tracked, tracked_clip, many)
+    baselines["published, LocalModel"] = measure("published, LocalModel", sfa, sfa_clip, few)
+    measure("sfa, which keeps its windows", partial(sfa, keeps_windows=True), sfa_clip, few)
     for frame in ((960, 540), (640, 360)):
-        smaller = timed(
-            partial(tracked, LocalModel(network, processor)), partial(tracked_clip, frame=frame), options.clips // 2
-        )
-        report(f"tracked, whole frames at {frame[0]} × {frame[1]}", smaller)
-    baselines["published, LocalModel"] = report(
-        "published, LocalModel", timed(partial(sfa, model, False), sfa_clip, few)
-    )
-    report("sfa, which keeps its windows", timed(partial(sfa, LocalModel(network, processor), True), sfa_clip, few))
+        measure(f"if tracked's frames were {frame[0]} × {frame[1]}", tracked, partial(tracked_clip, frame=frame), many)
+    measure("if a clip's questions shared their calls", partial(tracked, together=True), tracked_clip, many)
 
-    print(f"\n{'times faster than':52}{'first':>9}{'further':>9}{'throughput':>12}")
+    print(f"\n{'tracked is this many times faster than':52}{'first':>9}{'further':>9}{'throughput':>12}")
     for name, slow in baselines.items():
         print(f"{name:52}{slow.first / ours.first:9.1f}{slow.further / ours.further:9.1f}{slow.mean / ours.mean:12.1f}")
 

@@ -75,6 +75,10 @@ def tiny(family, folder, words=None):
         linear |= {f"linear_num_{part}_heads": 2 for part in ("key", "value")}
         text |= linear | {"head_dim": 128, "layer_types": ["linear_attention", "full_attention"]}
     words = words or tokenizer()
-    model(family, words, text, vision).save_pretrained(folder)
+    network = model(family, words, text, vision)
+    for name, values in network.named_parameters():
+        if "norm" in name or name.endswith("bias"):  # these start as ones and zeros, which would hide their loss
+            values.data += 0.1 * torch.randn_like(values)
+    network.save_pretrained(folder)
     processor(family, words).save_pretrained(folder)
     return folder

@@ -1,4 +1,4 @@
-"""CUDA's kernels and graphs against the CPU. Needs only torch and transformers, with `pytest --noconftest`."""
+"""CUDA's batches, caches and graphs. Needs only torch and transformers, with `pytest --noconftest`."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -37,18 +37,19 @@ def folder(request, tmp_path_factory):
     return random_qwen.tiny(request.param, tmp_path_factory.mktemp("qwen"))
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0.005), ("float16", 0.015)])
-def test_batched_and_cached_scores_equal_single_ones_on_the_cpu(folder, precision, tolerance):
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 0.001), ("float16", 0.015)])
+def test_batched_and_cached_scores_equal_single_ones(folder, precision, tolerance):
     model = LocalModel.load(folder, "cuda", precision, False)
     for question in ("Is it north?", "Is it north?", "Is there a cafe anywhere at all?"):
-        cpu = LocalModel.load(folder, "cpu", "float32", False)
-        expected = [cpu.choose([prompt], YES_NO)[0][0] for prompt in prompts(cpu, question)]
+        exact = LocalModel.load(folder, "cuda", "float32", False)  # float32 takes the general path
+        expected = [exact.choose([prompt], YES_NO)[0][0] for prompt in prompts(exact, question)]
         with ThreadPoolExecutor(1) as thread:  # as a web server would call it
             scores = thread.submit(model.choose, prompts(model, question), YES_NO).result()
         assert max(expected) - min(expected) > 5 * tolerance
         assert [row[0] for row in scores] == pytest.approx(expected, abs=tolerance)
-        replies, on_cpu = (one.generate(prompts(one, question)) for one in (model, cpu))
-        same = [(ours, theirs) for ours, theirs in zip(replies, on_cpu, strict=True) if ours.text == theirs.text]
+        replies = model.generate(prompts(model, question))
+        singly = [exact.generate([prompt])[0] for prompt in prompts(exact, question)]
+        same = [(ours, theirs) for ours, theirs in zip(replies, singly, strict=True) if ours.text == theirs.text]
         assert len(same) >= len(replies) - 1  # a near tie between two tokens can go either way
         for ours, theirs in same:
             assert ours.log_probability == pytest.approx(theirs.log_probability, abs=6 * tolerance)

@@ -27,6 +27,11 @@ def parts(folder):
     )
 
 
+@pytest.fixture(params=[False, True], ids=["fastest", "general"])
+def general(request):
+    return request.param
+
+
 def stock_reply(network, processor, text, kind, **media):
     messages = [{"role": "user", "content": [{"type": kind}, {"type": "text", "text": text}]}]
     chat = processor.apply_chat_template(messages, add_generation_prompt=True, enable_thinking=False)
@@ -38,39 +43,71 @@ def stock_reply(network, processor, text, kind, **media):
     return reply, pytest.approx(sum(float(step.log_softmax(-1).max()) for step in output.logits), abs=1e-3)
 
 
-def test_padded_and_cached_prompts_give_the_stock_reply(parts):
+def test_padded_and_cached_prompts_give_the_stock_reply(parts, general):
     cases = [("What?", PICTURES[0]), ("What does the tall sign say?", PICTURES[1].resize((128, 224)))]
     expected = [stock_reply(*parts, text, "image", images=[picture]) for text, picture in cases]
-    model = LocalModel(*parts)
+    model = LocalModel(*parts, general)
     prompts = [Prompt(text, model.encode([picture]), max_tokens=4) for text, picture in cases]
     for _ in ("fresh", "cached"):
         assert [(reply.text, reply.log_probability) for reply in model.generate(prompts)] == expected
 
 
-def test_frames_go_in_as_a_video_with_their_times(parts):
+def test_frames_go_in_as_a_video_with_their_times(parts, general):
     timing = {"fps": 10, "frames_indices": [0, 20, 40, 60], "total_num_frames": 80}
     expected = stock_reply(*parts, "What?", "video", videos=[PICTURES], video_metadata=[timing], do_sample_frames=False)
-    model = LocalModel(*parts)
+    model = LocalModel(*parts, general)
     frames = model.encode(PICTURES)
     slow, quick = model.generate([Prompt("What?", frames, times, 4) for times in ([0, 2, 4, 6], [0, 0.5, 1, 1.5])])
     assert (slow.text, slow.log_probability) == expected
     assert quick.log_probability != expected[1]
 
 
+def test_a_cached_prompt_serves_one_that_starts_alike(parts, general):
+    texts = ["It reads NORTH. What?", "It reads NORTH. Where is it?", "It reads NORTH. Where is it?", "Why?"]
+    expected = [stock_reply(*parts, text, "image", images=PICTURES[:1]) for text in texts]
+    model = LocalModel(*parts, general)
+    replies = [model.generate([Prompt(text, model.encode(PICTURES[:1]), max_tokens=4)])[0] for text in texts]
+    assert [(reply.text, reply.log_probability) for reply in replies] == expected
+
+
+@pytest.mark.parametrize("folder", ["qwen2_5_vl", "qwen3_vl"], indirect=True)
+def test_a_picture_is_encoded_once(parts, general):
+    model, encoded = LocalModel(*parts, general), []
+    parts[0].model.visual.register_forward_hook(
+        lambda *call: encoded.append(len(call[2]["grid_thw"])), with_kwargs=True
+    )
+    for texts in (["What?", "Where?"], ["Why?"]):
+        model.choose([Prompt(text, [seen]) for text in texts for seen in model.encode(PICTURES[:2])], ["yes", "no"])
+    assert encoded == [2]
+
+
 def test_batches_shrink_when_memory_runs_out(parts):
-    model, rows = LocalModel(*parts), 2
+    model, room = LocalModel(*parts), 2
     prompts = [Prompt("Is it? Answer yes or no.", [picture]) for picture in model.encode(PICTURES)]
     expected = [row[0] for row in LocalModel(*parts).choose(prompts, ["yes", "no"])]
 
     def run_out(module, arguments, inputs):
-        if len(inputs["input_ids"]) > rows:
+        if len(inputs["grid_thw"]) > room:
             raise torch.OutOfMemoryError
 
-    parts[0].register_forward_pre_hook(run_out, with_kwargs=True)
+    parts[0].model.visual.register_forward_pre_hook(run_out, with_kwargs=True)
     assert [row[0] for row in model.choose(prompts, ["yes", "no"])] == pytest.approx(expected, abs=1e-3)
-    rows = 0
     with pytest.raises(ModelError, match="does not fit in memory"):
-        model.choose(prompts, ["yes", "no"])
+        model.choose([Prompt("Is it?", model.encode(PICTURES))], ["yes", "no"])
+
+
+def test_an_overflow_is_no_answer(parts):
+    parts[0].lm_head.weight.data[0] = float("nan")
+    model = LocalModel(*parts)
+    for ask in (model.generate, lambda prompts: model.choose(prompts, ["yes", "no"])):
+        with pytest.raises(ModelError, match="--precision"):
+            ask([Prompt("What?", max_tokens=2)])
+
+
+def test_a_picture_that_the_processor_refuses_is_an_error(parts):
+    model = LocalModel(*parts)
+    with pytest.raises(ModelError, match="aspect ratio"):
+        model.generate([Prompt("What?", model.encode([PICTURES[0].resize((1000, 4))]))])
 
 
 @pytest.mark.parametrize("method", ["plain", "sfa", "tracked"])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from readreel.errors import ContextOverflowError
+from readreel.errors import ContextOverflowError, ModelError, first_line
 from readreel.models.memory import within
 from readreel.models.protocol import Picture, Prompt
 
@@ -69,7 +69,12 @@ class Chat:
                 media["do_image_splitting"] = False  # the methods choose their own crops
         if media and self._device.type == "cuda":
             media["device"] = self._device
-        inputs = self._processor(text=list(texts), padding=True, add_special_tokens=False, return_tensors="pt", **media)
+        try:
+            inputs = self._processor(
+                text=list(texts), padding=True, add_special_tokens=False, return_tensors="pt", **media
+            )
+        except ValueError as error:  # Qwen refuses a picture 200 times as wide as it is high, for one
+            raise ModelError(f"the model cannot take this picture ({first_line(error)}): crop or pad it") from error
         for tokens, prompt in zip(inputs["attention_mask"].sum(-1).tolist(), prompts, strict=True):
             self.check_length(tokens, prompt)
         return inputs

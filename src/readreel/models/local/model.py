@@ -1,8 +1,9 @@
 """A transformers model behind the model protocol."""
 
 import math
+from bisect import bisect
 from collections.abc import Callable, Sequence
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +22,8 @@ from readreel.models.protocol import Picture, Prompt, Reply
 
 Result = TypeVar("Result")
 
+CHARACTER_PIXELS = 200  # a token is about four characters, or 28 × 28 pixels
+
 
 class LocalModel:
     """Takes `model` over, and may replace its layers. With `general` it never takes the faster, packed path."""
@@ -28,7 +31,8 @@ class LocalModel:
     def __init__(self, model: Any, processor: Any, general: bool = False) -> None:
         self._chat = Chat(model.eval(), processor)
         on_gpu = model.device.type == "cuda"
-        self._batch_pictures = 64 if on_gpu else 8
+        self._rows = 64 if on_gpu else 8
+        self._batch_pixels = self._rows * PICTURE_PIXELS
         path = Packed if can_pack(model) and not general else Padded
         self._path = path(model, self._chat, torch.cuda.mem_get_info()[0] // 4 if on_gpu else 10**9)
         stops = model.generation_config.eos_token_id
@@ -106,7 +110,7 @@ class LocalModel:
                         raise
                     self._path.forget()
                     if len(batch) > 1:
-                        self._batch_pictures = sum(len(prompt.pictures) or 1 for prompt in batch) // 2
+                        self._batch_pixels = sum(map(_pixels, batch)) * 2 // 3
                     elif failed_alone != len(results):
                         failed_alone = len(results)  # it may fit now that the cache is empty
                     else:
@@ -121,8 +125,14 @@ class LocalModel:
         def kind(prompt: Prompt) -> tuple[bool, bool]:
             return self._chat.is_video(prompt), bool(prompt.pictures)
 
-        rows = max(1, self._batch_pictures // max(1, *(len(p.pictures) for p in prompts[: self._batch_pictures])))
-        return list(takewhile(lambda prompt: kind(prompt) == kind(prompts[0]), prompts[:rows]))
+        alike = list(takewhile(lambda prompt: kind(prompt) == kind(prompts[0]), prompts[: self._rows]))
+        return alike[: max(1, bisect(list(accumulate(map(_pixels, alike))), self._batch_pixels))]
+
+
+def _pixels(prompt: Prompt) -> int:
+    """A measure of the memory that a prompt takes."""
+    pictures = sum(prepared.picture.width * prepared.picture.height for prepared in prompt.pictures)
+    return int(pictures) + CHARACTER_PIXELS * (len(prompt.text) + 1)
 
 
 def _numbers(scores: list[float]) -> list[float]:

@@ -18,7 +18,7 @@ from readreel.models.memory import Recent
 from readreel.models.protocol import Prompt
 
 FAMILIES = "qwen2_5_vl", "qwen3_vl"
-SLOT_STEP = 8192  # the workspace grows by this much, since growing loses its graphs
+SLOT_STEP = 2048  # the workspace grows in steps, since growing loses its graphs
 _MEDIA = "pixel_values", "pixel_values_videos", "image_grid_thw", "video_grid_thw"
 
 
@@ -63,8 +63,11 @@ class Packed:
         self._workspace: Workspace | None = None
 
     def read(self, prompts: Sequence[Prompt]) -> Batch:
-        """The batch at the end of its prompts, after one pass over all that is not cached."""
+        """The batch at the end of its prompts. Only what is not cached goes through the model."""
         keys = [self._chat.pictures_key(prompt) for prompt in prompts]
+        unseen = [(key, prompt) for key, prompt in zip(keys, prompts, strict=True) if key and not self._pasts.get(key)]
+        if len(dict(unseen)) < len(unseen):
+            self.read(list(dict(unseen).values()))  # so that prompts which share new pictures encode them once
         pasts = [self._pasts.get(key) for key in keys]
         fresh, media = self._open([prompt for prompt, past in zip(prompts, pasts, strict=True) if not past])
         openings = [past.opening if past else fresh.pop(0) for past in pasts]
