@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from readreel import progress
 from readreel.cluster import on_ray
@@ -27,6 +27,11 @@ from readreel.timecodes import parse_time
 from readreel.video import Video
 from readreel.video.folders import videos_in
 
+if TYPE_CHECKING:
+    from readreel.listing.finding import Listing
+    from readreel.listing.judging import Judge
+    from readreel.screens.transcript import Transcript
+
 FilePath = str | os.PathLike[str]
 Time = float | str | None
 Result = TypeVar("Result")
@@ -35,7 +40,7 @@ LONGEST_QUESTION = 2000  # characters
 
 
 class Found(NamedTuple):
-    hits: list[Hit]  # the best first
+    hits: list[Hit]  # the best first from a search, and in the order passed from `find`
     warnings: list[str]
     errors: list[ReadreelError]
 
@@ -66,6 +71,7 @@ class Reader:
         #: Makes a reader like this one in another process.
         self.recipe = partial(Reader, **vars(self.settings) | {k: v for k, v in parts.items() if v is not None})
         self._latest: dict[object, Clip] = {}
+        self._judge: Judge | None = None
 
     @cached_property
     def model(self) -> VisionLanguageModel:
@@ -108,16 +114,19 @@ class Reader:
 
     def scan_each(self, videos: Sequence[Path], ray: bool = False, **part: Any) -> Iterator[Scan | ReadreelError]:
         """Each video's scan, or what is wrong with it. `part` is as for `scan`. On Ray they come as they finish."""
+        for video, result in self._spread(videos, lambda reader, video: reader.scan(video, **part), ray):
+            yield replace(result, video=str(video)) if isinstance(result, Scan) else result
+
+    def _spread(
+        self, videos: Sequence[Path], work: Callable[["Reader", Path], Result], ray: bool
+    ) -> Iterator[tuple[Path, Result | ReadreelError]]:
         if not (ray and videos):
-            yield from _each(videos, lambda video: self.scan(video, **part))
+            yield from ((videos[n], result) for n, result in enumerate(_each(videos, partial(work, self))))
             return
-        named = {video.absolute(): str(video) for video in videos}
-        results = on_ray(self.recipe, lambda reader, video: reader.scan(video, **part), list(named))
-        for video, result in progress.counted(results, "Videos", len(named)):
-            if isinstance(result, Scan):
-                yield replace(result, video=named[video])
-            else:
-                yield result if str(video) in str(result) else VideoError(f"{video}: {result}")
+        named = {video.absolute(): video for video in videos}
+        for video, result in progress.counted(on_ray(self.recipe, work, list(named)), "Videos", len(named)):
+            unnamed = isinstance(result, ReadreelError) and str(video) not in str(result)
+            yield named[video], VideoError(f"{video}: {result}") if unnamed else result
 
     def search(self, query: str, *paths: FilePath, regex: bool = False, overlays: bool = False) -> Found:
         """Looks in videos and folders, scanning what is not yet indexed. A bad file is an entry in `errors`."""
@@ -131,6 +140,45 @@ class Reader:
                 found.warnings.extend(f"{video}: {warning}" for warning in result.warnings)
         found.hits.sort(key=lambda hit: (-hit.score, hit.video, hit.start))
         return found
+
+    def find(self, kind: str, *paths: FilePath, min_score: float = 0.5, ray: bool = False) -> Found:
+        """Every sign of a `kind`, given in plain words, in the order passed. A bad file is an entry in `errors`."""
+        from readreel.listing.judging import checked_kind
+
+        kind, videos, found = checked_kind(kind), videos_in(paths), Found([], [], [])
+        if not 0 <= min_score <= 1:
+            raise UsageError(f"min_score is {min_score}: give a value from 0 to 1")
+        results = dict(self._spread(videos, lambda reader, video: reader._listing(kind, video, min_score), ray))
+        for video in videos:
+            if isinstance(result := results[video], ReadreelError):
+                found.errors.append(result)
+            else:
+                found.hits.extend(replace(row, video=str(video)) for row in result.rows)
+                found.warnings.extend(f"{video}: {warning}" for warning in result.warnings)
+        return found
+
+    def _listing(self, kind: str, video: Path, min_score: float) -> "Listing":
+        from readreel.listing.finding import list_signs
+        from readreel.listing.judging import Judge, model_identity
+        from readreel.models.embedding import Embedder
+
+        if self._judge is None:
+            self._judge = Judge(kind, self.model, Embedder(), model_identity(self.model, self.settings))
+        elif self._judge.kind != kind:
+            self._judge = replace(self._judge, kind=kind)
+        return list_signs(self.clip(video), self._judge, min_score)
+
+    def text(self, video: FilePath, at: Time = None) -> str:
+        """The text on screen `at` a time, laid out as shown. Without a time, Markdown with a section for each slide."""
+        if at is None:
+            return "\n\n".join(section.to_markdown() for section in self.transcript(video).sections)
+        return "".join(section.text for section in self.transcript(video, at).sections)
+
+    def transcript(self, video: FilePath, at: Time = None) -> "Transcript":
+        """What `text` gives, as sections with their times, and with any warnings about the file."""
+        from readreel.screens.transcript import transcribe
+
+        return transcribe(Video(video), self.spotter, None if at is None else parse_time(at))
 
     def ask(self, video: FilePath, question: str, start: Time = None, end: Time = None) -> Answer:
         """`start` and `end` are seconds or "m:ss"."""

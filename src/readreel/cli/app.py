@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from readreel.cli import ask, dataset, evaluate, scan
+from readreel.cli import ask, dataset, evaluate, lists, scan, serve, text, train
 from readreel.cli.terminal import complain, watching
 from readreel.errors import ReadreelError, UsageError
 
@@ -18,11 +18,15 @@ app = typer.Typer(
 )
 app.command()(ask.ask)
 app.command()(scan.scan)
-app.command()(scan.search)
+app.command()(text.text)
+app.command()(lists.search)
+app.command()(lists.find)
 app.command("eval")(evaluate.run)
 app.command()(evaluate.score)
 app.command()(evaluate.compare)
 app.command()(evaluate.ablate)
+app.command()(serve.serve)
+app.command()(train.train)
 app.command()(scan.cache)
 app.add_typer(dataset.app, name="dataset")
 

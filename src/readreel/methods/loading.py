@@ -9,12 +9,15 @@ from readreel.methods.plain import Plain
 from readreel.methods.protocol import Method
 from readreel.methods.sampling import Sampling
 from readreel.methods.sfa import SFA
+from readreel.methods.tracked import Tracked
 from readreel.models.loading import named_model
 from readreel.settings import Settings
 
 
 def named_method(settings: Settings) -> Method:
     sampling = Sampling(settings.fps, settings.max_frames)
+    if settings.method == "tracked":
+        return Tracked()
     if settings.method == "plain":
         return Plain(sampling)
     if settings.method == "sfa":
@@ -24,7 +27,8 @@ def named_method(settings: Settings) -> Method:
         return SFA(sampling, settings.alpha, settings.tau, adaptive, settings.relevance, scorer, text_only)
     if ":" in settings.method:
         return _imported(settings.method)
-    raise UsageError(f"there is no method {settings.method!r}: choose tracked, sfa, plain or package.module:Class")
+    choices = "tracked, sfa, plain, package.module:Class or a checkpoint folder (in Python, readreel.trained.Trained)"
+    raise UsageError(f"there is no method {settings.method!r}: choose {choices}")
 
 
 def _imported(name: str) -> Method:
