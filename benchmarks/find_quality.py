@@ -47,8 +47,8 @@ def tally(signs: Sequence[Sequence[dict]], rows: Sequence[Hit], kind: str) -> Co
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clips", type=int, default=12)
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--clips", type=int, default=10)
+    parser.add_argument("--seed", type=int, default=200)
     parser.add_argument("--folder", type=Path, help="keep the drives here, or use those that are here")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -62,7 +62,7 @@ def search(
 def find(
     kind: Annotated[str, typer.Argument(help='In plain words, such as "speed limit signs" or "prices".')],
     paths: Paths,
-    min_score: Annotated[float, typer.Option(help="Lower it to miss fewer signs and list more wrong ones.")] = 0.5,
+    min_score: Annotated[float, typer.Option(help="Lower it to miss fewer. At 0.3 or less, no sign is skipped.")] = 0.5,
     as_json: Json = False,
     as_csv: Csv = False,
     form: Form = None,

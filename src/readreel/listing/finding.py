@@ -17,7 +17,7 @@ from readreel.methods.tracked.gallery import Gallery
 from readreel.methods.tracked.views import Scenery, View
 from readreel.records import Sign
 
-LISTING_VERSION = 1  # raise it whenever a verdict or an overlay's reading would come out differently
+LISTING_VERSION = 2  # raise it whenever a verdict or an overlay's reading would come out differently
 LOOK_AT_ALL = 0.3  # a `min_score` this low asks for every sign to be shown to the model
 BATCH = 32  # signs: the most work that is lost when a run is stopped
 

@@ -23,10 +23,11 @@ LONGEST_KIND = 200  # characters
 LONGEST_READING = 80
 QUESTION = "Reference OCR token: {reading}\nIs this text {one}? Answer yes or no."
 # Nearness in meaning tips a small model's weak verdicts, and is too light to overturn a firm one.
-PULL = 3.0  # log-odds for each unit of nearness
+PULL = 4.0  # log-odds for each unit of nearness
 NEUTRAL = 0.25
 UNRELATED = 0.08
 FIRM_NO = -2.0  # log-odds
+LEAN_ON_SIGNS = 1.5  # times the lean on a blank
 _QUALIFIER = re.compile(r" (?:of|on|in|for|with|without|at|to|from|about|that|which|\w+ing (?:an?|the|to))\b")
 _PLURAL = re.compile(r"(?:(?<=ss)|(?<=\bbus)|(?<=x)|(?<=[cs]h))es$|(?<=\w\w[^sui])s$|(?<=menu)s$|(?<=\bad)s$")
 
@@ -52,9 +53,9 @@ class Judge:
 
     @cached_property
     def _lean(self) -> float:
-        """A small model leans to yes, more for some kinds than others: by as much as it fails to reject a blank."""
+        """A small model leans to yes, more for some kinds than others. Failing to reject a blank shows how much."""
         [blank] = self._asked(["N/A"], self.model.encode([Image.new("RGB", (64, 64), "grey")]))
-        return max(0.0, blank - FIRM_NO)
+        return LEAN_ON_SIGNS * max(0.0, blank - FIRM_NO)
 
     def _asked(self, readings: Sequence[str], pictures: Sequence[Encoded]) -> list[float]:
         questions = (QUESTION.format(reading=reading, one=one_of(self.kind)) for reading in readings)

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 from readreel.screens.pieces import Piece
 
 DOUBTFUL = 0.9
+SCRAP = 4  # characters
 FEWEST_SCROLLED = 16  # letters that must have moved together
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,:]\d+)*")
 
@@ -30,7 +31,7 @@ def survives(piece: Piece, later: Sequence[Piece], rise: float = 0.0) -> bool:
     if text.rstrip("|_") in now:  # either may be a cursor
         return True
     doubted = any(min(each.reading.confidences) < DOUBTFUL for each in (piece, *there))
-    if len(text) <= 4 and not text.isalnum() and (doubted or len(text) == 1):
+    if len(text) <= SCRAP and not text.isalnum() and (doubted or len(text) == 1):
         return True  # a scrap of punctuation is no reason for a new section
     if not doubted or len(now) < 0.8 * len(text) or any(number not in now for number in _NUMBER.findall(text)):
         return False
@@ -59,7 +60,7 @@ def scroll_between(before: Sequence[Piece], after: Sequence[Piece]) -> Scroll | 
         return None
     rise, moved = max(explained.items(), key=lambda item: letters(item[1]))
     others = [piece for piece in before if piece not in moved]
-    top = min(piece.box.y1 for piece in moved) if moved else 0
+    top = min((piece.box.y1 for piece in moved if len(piece.text) > SCRAP), default=0)  # a scrap survives any move
     higher = [piece for piece in others if piece.box.centre[1] < top]
     first_gone = min((piece.box.y1 for piece in higher if not survives(piece, after)), default=top)
     above = [piece for piece in higher if piece.box.centre[1] < min(first_gone, top - rise)]

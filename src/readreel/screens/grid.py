@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from readreel.screens.pieces import Piece
+from readreel.screens.pieces import QUOTES, Piece
 from readreel.words import columns_taken
 
 FEWEST_LETTERS = 12
@@ -34,11 +34,14 @@ class Grid(NamedTuple):
 
     def holds(self, piece: Piece) -> bool:
         letters = columns_taken(piece.text.replace(" ", ""))
-        return abs(self.inked(piece).count("x") - letters) <= (letters > 1) + 0.08 * letters
+        fits = abs(self.inked(piece).count("x") - letters) <= (letters > 1) + 0.08 * letters
+        return piece.text == QUOTES or (fits and (letters < 2 * FEWEST_LETTERS or _step(self, [piece]) > 0.15))
 
     def spaced(self, piece: Piece) -> str:
         """The piece's letters with the spaces that its ink shows: a recogniser drops some, and reads a run as one."""
         text, inked = piece.text, self.inked(piece)
+        if text == QUOTES:
+            return inked.replace("x", QUOTES)
         if columns_taken(text) != len(text):
             return text
         letters = text.replace(" ", "")
@@ -86,13 +89,15 @@ def grid_of(pieces: Sequence[Piece]) -> Grid | None:
     pitch = 1 / float(frequencies[peak])
     grid = Grid(pitch, left + 0.5 - pitch * (0.5 + float(np.angle(spectrum[peak])) / (2 * np.pi)))
     held = [piece for piece in long if grid.holds(piece)]
-    most = sum(len(piece.text) for piece in held) > 0.5 * sum(len(piece.text) for piece in long)
-    return grid if most and _keeps_step(grid, held) else None
+    count = sum(len(piece.text) for piece in held)
+    most = count > 0.5 * sum(len(piece.text) for piece in long)
+    # A few words keep step by chance, above all figures, which are of one width in most type.
+    return grid if most and _step(grid, held) > 0.3 + 2 / count**0.5 else None
 
 
-def _keeps_step(grid: Grid, pieces: Sequence[Piece]) -> bool:
-    """Whether the gaps between letters fall on the cells' edges, and not all over as with proportional type."""
+def _step(grid: Grid, pieces: Sequence[Piece]) -> float:
+    """How surely the gaps between letters fall on the cells' edges. In proportional type they fall all over: 0."""
     gaps = np.concatenate([piece.box.x1 + 0.5 + np.flatnonzero(~piece.ink) for piece in pieces])
     inks = np.concatenate([piece.box.x1 + 0.5 + np.flatnonzero(piece.ink) for piece in pieces])
     gap, ink = (np.cos(2 * np.pi * (xs - grid.origin) / grid.pitch).sum() / max(1, len(xs)) for xs in (gaps, inks))
-    return bool(gap - ink > 0.3)
+    return float(gap - ink)

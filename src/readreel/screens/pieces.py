@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,6 +25,7 @@ READ = 0.7  # the confidence below which a line is taken for a picture
 SHORT_READ = 0.8
 INK = 40  # grey levels from the paper
 MOST_MARKS = 300  # any more outside the lines, and the picture is a photo
+QUOTES = '"'  # as a whole piece, it stands for a run of any length
 _BULLETS = "•·∙●◦○▪■"
 _TYPED = str.maketrans("\u223c\u2217", "~*")  # the recogniser's mathematical twins of keyboard characters
 
@@ -63,14 +65,15 @@ def read_pieces(spotter: TextSpotter, frame: Frame, lines: Sequence[Line], known
     boxes = (box.padded(max(0, box.height - box.width) / 2, 0) for box in (_with_marks(box, loose) for box in level))
     wanted = [*slanted, *(_line(box.clipped(frame.bounds)) for box in boxes)]
     pieces = list(known)
-    for line, reading in zip(wanted, spotter.read(pixels, [line.quad for line in wanted]), strict=True):
+    for line, reading in zip(wanted, map(_tidied, spotter.read(pixels, [line.quad for line in wanted])), strict=True):
         if _is_text(reading) and (len(reading.text) > 1 or line.box.height > 1.5 * height or reading.text.isdigit()):
             pieces.append(_piece(reading, line.box, frame, pixels))
     loose = _uncovered(marks, [piece.line for piece in pieces])
     guide = min((p for p in pieces if _can_guide(p, height)), key=lambda piece: piece.box.width, default=None)
     if guide and len(loose) <= MOST_MARKS:
         for box in _strays(loose, [piece.line for piece in pieces], height):
-            if _is_text(reading := _read_after(guide, box := box.clipped(frame.bounds), spotter, pixels)):
+            reading = _tidied(_read_after(guide, box := box.clipped(frame.bounds), spotter, pixels))
+            if _is_text(reading) and _on_same_paper(box, pieces, frame):
                 pieces.append(_piece(reading, box, frame, pixels))
     return pieces
 
@@ -80,6 +83,17 @@ def _is_text(reading: Reading) -> bool:
     text = reading.text
     stroke = len(text) == 1 and not text.isascii() and text not in _BULLETS and (not text.isalpha() or text in "一二口")
     return reading.confidence >= (READ if len(text) > 3 else SHORT_READ) and not stroke
+
+
+def _tidied(reading: Reading) -> Reading:
+    """A run of quotes with no letter beside it is more than the recogniser can count."""
+    return Reading(QUOTES, reading.confidences[:1]) if re.fullmatch('"["\'…]+', reading.text) else reading
+
+
+def _on_same_paper(box: Box, pieces: Sequence[Piece], frame: Frame) -> bool:
+    """As the nearest text, which a speck in an inset picture is not."""
+    nearest = min(pieces, key=lambda piece: max(piece.line.gaps(box)))
+    return bool(abs(np.median(frame.grey[box.slices()]) - np.median(frame.grey[nearest.line.slices()])) < INK / 2)
 
 
 def _can_guide(piece: Piece, height: float) -> bool:
