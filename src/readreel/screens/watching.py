@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 
 from readreel.geometry import Box
 from readreel.records import Frame
-from readreel.screens.changes import letters
+from readreel.screens.changes import DOUBTFUL, letters
 from readreel.screens.pieces import Piece, detected, read_pieces
 from readreel.spotting.finding import Line, detection_scale, is_cut, whole_regions
 from readreel.spotting.patches import Patch
@@ -61,10 +61,12 @@ def _updated(pieces: Sequence[Piece], look: Look, bounds: Box, spotter: TextSpot
 
 
 def _is_intact(piece: Piece, look: Look, bounds: Box) -> bool:
-    """Neither changed nor typed further."""
+    """Neither changed nor typed further. A doubtful piece, perhaps read in a fade, takes any chance of a new look."""
     with_next = piece.box._replace(x2=piece.box.x2 + piece.box.height / 2).clipped(bounds)
     return not any(map(with_next.overlaps, look.regions)) or (
-        piece.patch.is_unchanged_in(look.frame) and Patch(look.frames[0], with_next).is_unchanged_in(look.frame)
+        min(piece.reading.confidences) >= DOUBTFUL
+        and piece.patch.is_unchanged_in(look.frame)
+        and Patch(look.frames[0], with_next).is_unchanged_in(look.frame)
     )
 
 
