@@ -111,6 +111,14 @@ def test_unrelated_words_are_shown_to_the_model_only_on_request(street):
     assert not any(is_unrelated("speed limit signs", reading, 0.0) for reading in ("40", "徐行"))
 
 
+@pytest.mark.parametrize(("liked", "rows", "judged"), [("nothing", 0, 3), ("Shop 1", 1, 5)])
+def test_a_series_is_given_up_only_if_its_first_signs_are_rejected(tmp_path, liked, rows, judged):
+    captions = [Caption(f"Shop {n}", x=10 + 190 * (n % 2), y=52 * n + 5, size=24) for n in range(5)]
+    draw(captions).save(tmp_path / "row.png")
+    assert len(Reader(model=(model := likes(liked))).find("shop names", tmp_path / "row.png").hits) == rows
+    assert sum("Shop" in prompt.text for prompt, _ in model.chosen) == judged
+
+
 def test_a_portrait_leaves_out_the_neighbouring_sign():
     scan = scan_of(line("Harbour Road", x=200, y=100), line("LIMIT 40", x=220, y=145))
     scenery, (street, limit) = Scenery(scan), scan.signs

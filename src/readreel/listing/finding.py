@@ -1,13 +1,14 @@
 """One video's signs of a kind."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Container, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from readreel import progress
 from readreel.index.notes import Notes
 from readreel.listing.framing import portrait_alone
-from readreel.listing.judging import Judge, is_unrelated, score
+from readreel.listing.judging import Judge, is_unrelated, score, series_of
 from readreel.listing.overlay import overlay_text
 from readreel.listing.repeats import without_repeats
 from readreel.listing.rows import Listed
@@ -19,6 +20,7 @@ from readreel.records import Sign
 
 LISTING_VERSION = 2  # raise it whenever a verdict or an overlay's reading would come out differently
 LOOK_AT_ALL = 0.3  # a `min_score` this low asks for every sign to be shown to the model
+SAMPLES = 3
 BATCH = 32  # signs: the most work that is lost when a run is stopped
 
 
@@ -38,19 +40,31 @@ def list_signs(clip: Clip, judge: Judge, min_score: float) -> Listing:
 
 
 def _scores(clip: Clip, signs: Sequence[Sign], judge: Judge, notes: Notes, every_sign: bool) -> list[float]:
-    """A picture costs a hundred times what a reading does, so a sign whose words are unrelated scores 0 unseen."""
+    """A picture costs a hundred times what a reading does, so some signs score 0 on their words alone.
+
+    Those are the unrelated ones, and the rest of a series such as "12 ms", "15 ms" whose first few were rejected.
+    """
     scenery, gallery = Scenery(clip.scan()), Gallery(clip, judge.model)
-    views = [portrait_alone(scenery, sign) for sign in signs]
-    nearness = dict(zip(views, judge.nearness(views), strict=True))
-    wanted = [view for view in views if every_sign or not is_unrelated(judge.kind, view.reading, nearness[view])]
-    verdicts: dict[View, float] = {}
-    with progress.task(f"Judging {clip.video.path.name}", len(wanted)) as report:
-        for first in range(0, len(wanted), BATCH):
-            batch = wanted[first : first + BATCH]
+    portraits = {portrait_alone(scenery, sign): sign for sign in signs}
+    nearness = dict(zip(portraits, judge.nearness(list(portraits)), strict=True))
+    scores = dict.fromkeys(portraits, 0.0)
+
+    def look_at(wanted: Container[View]) -> None:
+        views = [view for view in portraits if view in wanted]
+        for first in progress.counted(starts := range(0, len(views), BATCH), "Judging signs", len(starts)):
+            batch = views[first : first + BATCH]
             key = LISTING_VERSION, judge.identity, judge.kind, [(view.time, view.crop, view.reading) for view in batch]
-            verdicts |= zip(batch, notes.once(key, partial(judge.verdicts, batch, gallery)), strict=True)
-            report(len(verdicts))
-    return [score(verdicts[view], nearness[view]) if view in verdicts else 0.0 for view in views]
+            for view, verdict in zip(batch, notes.once(key, partial(judge.verdicts, batch, gallery)), strict=True):
+                scores[view] = score(verdict, nearness[view], portraits[view])
+
+    series: dict[object, list[View]] = defaultdict(list)
+    for view in portraits:
+        if every_sign or not is_unrelated(judge.kind, view.reading, nearness[view]):
+            series[view if every_sign else series_of(judge.kind, view.reading) or view].append(view)
+    look_at({view for views in series.values() for view in views[:SAMPLES]})
+    hopeful = (views for views in series.values() if any(scores[view] > LOOK_AT_ALL for view in views))
+    look_at({view for views in hopeful for view in views[SAMPLES:]})
+    return list(scores.values())
 
 
 def _stamp(clip: Clip, time: float, notes: Notes) -> Stamp | None:

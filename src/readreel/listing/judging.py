@@ -16,7 +16,9 @@ from readreel.methods.tracked.views import View
 from readreel.models import Encoded, Prompt, VisionLanguageModel
 from readreel.models.embedding import Embedder
 from readreel.models.loading import Lazy
+from readreel.records import Sign
 from readreel.settings import Settings
+from readreel.spotting.scanning import GLIMPSE
 from readreel.words import fold, printable, words
 
 LONGEST_KIND = 200  # characters
@@ -27,6 +29,7 @@ PULL = 4.0  # log-odds for each unit of nearness
 NEUTRAL = 0.25
 UNRELATED = 0.08
 FIRM_NO = -2.0  # log-odds
+GLIMPSE_DOUBT = 0.5  # log-odds
 LEAN_ON_SIGNS = 1.5  # times the lean on a blank
 _QUALIFIER = re.compile(r" (?:of|on|in|for|with|without|at|to|from|about|that|which|\w+ing (?:an?|the|to))\b")
 _PLURAL = re.compile(r"(?:(?<=ss)|(?<=\bbus)|(?<=x)|(?<=[cs]h))es$|(?<=\w\w[^sui])s$|(?<=menu)s$|(?<=\bad)s$")
@@ -68,8 +71,17 @@ def is_unrelated(kind: str, reading: str, nearness: float) -> bool:
     return nearness < UNRELATED and all(re.search("[a-z]{2}", fold(text)) for text in (kind, reading))
 
 
-def score(verdict: float, nearness: float) -> float:
-    return 1 / (1 + math.exp(-verdict - PULL * (nearness - NEUTRAL)))
+def series_of(kind: str, reading: str) -> str | None:
+    """What readings that differ only in their numbers share, unless the numbers may decide."""
+    if re.search(r"\d", kind) or not re.search("[a-z]{2}", fold(reading)):
+        return None
+    return re.sub(r"\d+(?:[.,]\d+)*", "0", fold(reading))
+
+
+def score(verdict: float, nearness: float, sign: Sign) -> float:
+    """A glimpse is often a scrap of some other sign, so it needs a firmer yes."""
+    glimpsed = sign.sightings == 1 and 0 < sign.end - sign.start < GLIMPSE
+    return 1 / (1 + math.exp(-verdict - PULL * (nearness - NEUTRAL) + GLIMPSE_DOUBT * glimpsed))
 
 
 def one_of(kind: str) -> str:
