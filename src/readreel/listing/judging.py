@@ -16,17 +16,21 @@ from readreel.methods.tracked.views import View
 from readreel.models import Encoded, Prompt, VisionLanguageModel
 from readreel.models.embedding import Embedder
 from readreel.models.loading import Lazy
+from readreel.records import Sign
 from readreel.settings import Settings
+from readreel.spotting.scanning import GLIMPSE
 from readreel.words import fold, printable, words
 
 LONGEST_KIND = 200  # characters
 LONGEST_READING = 80
 QUESTION = "Reference OCR token: {reading}\nIs this text {one}? Answer yes or no."
 # Nearness in meaning tips a small model's weak verdicts, and is too light to overturn a firm one.
-PULL = 3.0  # log-odds for each unit of nearness
+PULL = 4.0  # log-odds for each unit of nearness
 NEUTRAL = 0.25
 UNRELATED = 0.08
 FIRM_NO = -2.0  # log-odds
+GLIMPSE_DOUBT = 0.5  # log-odds
+LEAN_ON_SIGNS = 1.5  # times the lean on a blank
 _QUALIFIER = re.compile(r" (?:of|on|in|for|with|without|at|to|from|about|that|which|\w+ing (?:an?|the|to))\b")
 _PLURAL = re.compile(r"(?:(?<=ss)|(?<=\bbus)|(?<=x)|(?<=[cs]h))es$|(?<=\w\w[^sui])s$|(?<=menu)s$|(?<=\bad)s$")
 
@@ -52,9 +56,9 @@ class Judge:
 
     @cached_property
     def _lean(self) -> float:
-        """A small model leans to yes, more for some kinds than others: by as much as it fails to reject a blank."""
+        """A small model leans to yes, more for some kinds than others. Failing to reject a blank shows how much."""
         [blank] = self._asked(["N/A"], self.model.encode([Image.new("RGB", (64, 64), "grey")]))
-        return max(0.0, blank - FIRM_NO)
+        return LEAN_ON_SIGNS * max(0.0, blank - FIRM_NO)
 
     def _asked(self, readings: Sequence[str], pictures: Sequence[Encoded]) -> list[float]:
         questions = (QUESTION.format(reading=reading, one=one_of(self.kind)) for reading in readings)
@@ -67,8 +71,17 @@ def is_unrelated(kind: str, reading: str, nearness: float) -> bool:
     return nearness < UNRELATED and all(re.search("[a-z]{2}", fold(text)) for text in (kind, reading))
 
 
-def score(verdict: float, nearness: float) -> float:
-    return 1 / (1 + math.exp(-verdict - PULL * (nearness - NEUTRAL)))
+def series_of(kind: str, reading: str) -> str | None:
+    """What readings that differ only in their numbers share, unless the numbers may decide."""
+    if re.search(r"\d", kind) or not re.search("[a-z]{2}", fold(reading)):
+        return None
+    return re.sub(r"\d+(?:[.,]\d+)*", "0", fold(reading))
+
+
+def score(verdict: float, nearness: float, sign: Sign) -> float:
+    """A glimpse is often a scrap of some other sign, so it needs a firmer yes."""
+    glimpsed = sign.sightings == 1 and 0 < sign.end - sign.start < GLIMPSE
+    return 1 / (1 + math.exp(-verdict - PULL * (nearness - NEUTRAL) + GLIMPSE_DOUBT * glimpsed))
 
 
 def one_of(kind: str) -> str:
