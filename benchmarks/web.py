@@ -34,7 +34,7 @@ def overhead(drive: Path, questions: list[str]) -> None:
     """The same questions, in turn through the library and over HTTP."""
     reader, rounds = Reader(), []
     with served(drive) as (client, [video]):
-        for question in islice(cycle(questions), len(questions) + 20):
+        for question in islice(cycle(questions), len(questions) + 15):
             direct, _ = timed(reader.ask, drive, question)
             whole, reply = timed(client.post, f"{video}/ask", json={"question": question})
             rounds.append((direct, whole, whole - direct, whole - 1000 * reply.raise_for_status().json()["seconds"]))
@@ -68,12 +68,10 @@ def scanning(drive: Path, questions: list[str]) -> None:
     with served(drive, repeated(drive, 600)) as (client, [video, long]), chromium() as browser:
         while not client.get(long).json()["progress"]:
             time.sleep(0.1)
-        for name, path in {
-            "library": "videos",
-            "search": "search?query=speed",
-            "frame": f"{video}/frame?time=3",
-        }.items():
-            times = [timed(lambda path: client.get(path).raise_for_status(), path)[0] for _ in range(30)]
+        paths = {"library": "videos", "search": "search?query=speed", "frame": video + "/frame?time={}"}
+        for name, path in paths.items():
+            urls = (path.format(turn * 3 % 8) for turn in range(30))  # each frame needs a seek
+            times = [timed(lambda url: client.get(url).raise_for_status(), url)[0] for url in urls]
             print(f"{name}: {spread(times)}")
         use_page(browser, client, video, ["playing", "seeking"])
         assert client.get(long).json()["state"] == "scanning"
