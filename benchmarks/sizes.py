@@ -73,7 +73,7 @@ def videos(folder: Path) -> Iterator[list[str]]:
             yield [
                 *row,
                 seconds(lambda: client.post(f"{address}/ask", json={"question": OVER_HTTP}).raise_for_status()),
-            ]  # noqa: B023
+            ]
 
 
 def collections(folder: Path) -> Iterator[list[str]]:

@@ -17,6 +17,9 @@ from readreel.words import words
     [
         ("Which side of the bank is the cafe on?", ("side", "the cafe on", "the bank", "")),
         ("is the toll sign to the left or to the right", ("side", "the toll sign", "", "")),
+        ("Is the bank at our left or the right of the cafe?", ("side", "the bank", "the cafe", "")),
+        ("Does the bank appear later than the cafe?", ("order", "the bank", "the cafe", "later")),
+        ("Is the limit 40 mph?", ("value", "the limit", "40 mph", "")),
         ("Is the logo in the top half?", ("placement", "the logo", "", "top")),
         ("Did we see the bank after the cafe?", ("order", "the bank", "the cafe", "after")),
         ("Is the fare higher than $3?", ("comparison", "the fare", "$3", "higher than")),

@@ -50,6 +50,10 @@ def test_it_is_the_default_and_boxes_the_line_that_it_read(street):
         ("Is Harwich listed on the board?", "no"),
         ("Is Kelby listed above Selwick?", "yes"),
         ("Is Kelby below Morton?", "no"),
+        ("Is Kelby above the bakery sign?", "yes"),
+        ("Which comes first, the bakery or Selwick?", "selwick"),
+        ("Is the bakery sign blue?", "yes"),
+        ("Is the bakery sign green?", "no"),
         ("Which town is listed below Morton?", "Selwick 7"),
         ("What is written above Morton?", "Kelby 12"),
         ("What colour is the bakery sign?", "blue"),
@@ -76,6 +80,7 @@ def test_numbers_are_compared_and_never_respelled(tmp_path):
     assert reader.ask(photo, "What is the largest discount?").text == "$1,250"
     assert reader.ask(photo, "What is the smallest discount?").text == "$9"
     assert reader.ask(photo, "Is the discount more than $20?").text == "yes"
+    assert [reader.ask(photo, f"Is the discount ${amount}?").text for amount in (30, 31)] == ["yes", "no"]
     assert reader.ask(photo, "Is the discount less than 20 dollars?").text == "no"
     assert Reader(model=FakeModel(lambda prompt: "$80 OFF")).ask(photo, "What is offered?").best_guess == "$80 OFF"
 
@@ -84,6 +89,14 @@ def test_an_answer_that_the_model_doubts_is_declined_and_kept(street):
     answer = Reader(model=FakeModel(first_line, lambda prompt: 0.05)).ask(street, "What is the name of the hotel?")
     assert answer.text is None
     assert answer.best_guess in ("ALDERS", "Kelby 12")
+
+
+def test_no_side_is_given_for_what_is_not_there(street):
+    assert Reader(model=FakeModel(relevance=lambda prompt: 0.1)).ask(street, "Which side is the hotel on?").declined
+
+
+def test_a_description_is_not_looked_for_word_for_word(street):
+    assert Reader(model=FakeModel()).ask(street, "Is the distance to Kelby listed?").text == "yes"
 
 
 def test_a_refusal_loses_to_an_answer_and_is_never_one(street):

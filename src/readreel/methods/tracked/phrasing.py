@@ -8,6 +8,11 @@ from readreel.words import fold, words
 COLOURS = frozenset(("red", "orange", "yellow", "green", "blue", "purple", "pink", "white", "grey", "black", "brown"))
 #: Which way each word points in the picture: across and down.
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "top": (0, -1), "upper": (0, -1), "bottom": (0, 1), "lower": (0, 1)}
+#: Whether each says more (1) or less (-1).
+COMPARATIVES = {
+    **dict.fromkeys(("above", "over", "more than", "higher than", "greater than", "larger than", "faster than"), 1),
+    **dict.fromkeys(("below", "under", "less than", "lower than", "fewer than", "smaller than", "slower than"), -1),
+}
 _RELATIONS = {
     "top": r"above|over|on top of|before",
     "bottom": r"below|under|underneath|beneath|after",
@@ -32,18 +37,18 @@ FILLER = frozenset(f"{_GRAMMAR} {_DISPLAY}".split()) | COLOURS | DIRECTIONS.keys
 
 WHAT = r"\b(?:which|what)(?: is| was| are| were)?(?: the)?"
 WHAT_COLOUR = rf"^(?:in )?{WHAT}(?: \w+)? colou?rs?\b"
-_VERB = r"(?:is|are|was|were|does|do|did|can|could|has|have|will|would|should)"
+_BE = r"(?:is|are|was|were)"
+_VERB = rf"(?:{_BE}|does|do|did|can|could|has|have|will|would|should)"
 _PLACE = rf"(?:on|at|in|near|to|towards) the (?P<place>{'|'.join(DIRECTIONS)})(?:[- ]hand)?(?: side| half| part)?"
 _PHRASE_END = r"(?= (?:on|in|at|that|which|according|say|read)\b|$)"
 _WRITTEN = r"(?:listed|written|mentioned|named|advertised|printed)"
 
+_HAND = r"(?:(?:on|at|to|in) )?(?:(?:the|our|my|your) )?(?:left|right)(?:[- ]hand)?(?: side)?"
 _SIDE = (
     re.compile(r"(?:which|what) side(?: of (?P<reference>.+?))? (?:is|are|was|were|does|do|did) (?P<subject>.+)"),
-    re.compile(
-        rf"^{_VERB} (?P<subject>.+?) (?:\w+ the )?(?:left|right)(?: side)? or (?:\w+ the )?(?:left|right)(?: side)?"
-        r"(?: of (?P<reference>.+))?"
-    ),
+    re.compile(rf"^(?:where )?{_VERB} (?P<subject>.+?),? {_HAND} or {_HAND}(?: of (?P<reference>.+))?"),
 )
+_SOONER = re.compile(r"^(?:which|what) .*?\b(?P<word>first|last)[,:] (?P<subject>.+?),? or (?P<reference>.+)")
 _COLOUR = re.compile(rf"{WHAT_COLOUR} (?:is|are|was|were|of) (?P<subject>.+)")
 _INK = re.compile(
     r"the (?:\w+ ){0,2}?(?:text|letter(?:ing)?|word|writing|font|name|number|title|logo)s?\b(?! sign| board| plate)"
@@ -56,20 +61,22 @@ _MOMENT = re.compile(
     r"\b(?:at|near|towards) the (?:very )?(start|beginning|end)(?! of (?!(?:the|this) (?:video|clip)))"
 )
 _EXTREME = re.compile(rf"{WHAT} (?:(large|bigge|highe|greate|longe)|smalle|lowe|cheape|shorte)(?:r|st)\b")
-_PLACEMENT = re.compile(rf"^(?:is|are|was|were) (?!there)(?P<subject>.+?) {_PLACE}(?: of (?P<reference>.+))?$")
+_PLACEMENT = re.compile(rf"^{_BE} (?!there)(?P<subject>.+?) {_PLACE}(?: of (?P<reference>.+))?$")
 _COMPARISON = re.compile(
-    r"^(?:is|are|was|were) (?P<subject>.+?)(?: listed| shown| written)? "
-    r"(?:(?P<more>above|over|(?:more|higher|greater|larger|faster) than)"
-    r"|below|under|(?:less|lower|fewer|smaller|slower) than) (?P<reference>.+)"
+    rf"^{_BE} (?P<subject>.+?)(?: listed| shown| written)? "
+    rf"(?P<word>{'|'.join(COMPARATIVES)}) (?P<reference>.+)"
+)
+_VALUE = re.compile(
+    rf"^{_BE} (?P<subject>the .+?) (?P<reference>{'|'.join(sorted(COLOURS))}|[$£€]?\d[\d.,]*%?(?: ?[mk]ph)?)$"
 )
 _ORDER = re.compile(
-    r"^(?:(?:is|are|was|were)|(?:does|do|did) .*?\b(?:pass|reach|see)|does|do|did) (?P<subject>.+?)"
-    r"(?: come| appear| shown)? (?P<word>before|after) (?P<reference>.+)"
+    rf"^(?:{_BE}|(?:does|do|did) .*?\b(?:pass|reach|see)|does|do|did) (?P<subject>.+?)"
+    r"(?: come| appear| shown)? (?P<word>before|after|earlier|later)(?: than)? (?P<reference>.+)"
 )
 _PRESENCE = (
-    re.compile(rf"^(?:is|are|was|were) (?:there )?(?P<subject>.+?) (?:(?:one of|among) .*)?(?P<written>{_WRITTEN})"),
-    re.compile(rf"^{_VERB} .+ (?P<written>say|mention|list|name|advertise|read) (?P<subject>.+?){_PHRASE_END}"),
-    re.compile(rf"^(?:(?:is|are|was|were) there|(?:can|do) (?:you|we|i) see) (?P<subject>.+?){_PHRASE_END}"),
+    re.compile(rf"^{_BE} (?:there )?(?P<subject>.+?) (?:(?:one of|among) .*)?(?P<written>{_WRITTEN})"),
+    re.compile(rf"^{_VERB} .+ (?P<written>say|mention|list|name|advertise|read|include) (?P<subject>.+?){_PHRASE_END}"),
+    re.compile(rf"^(?:{_BE} there|(?:can|do) (?:you|we|i) see) (?P<subject>.+?){_PHRASE_END}"),
 )
 
 
@@ -77,10 +84,10 @@ class Form(NamedTuple):
     """A question taken apart: it asks how `subject` stands to `reference`, or to the picture."""
 
     question: str
-    kind: str  # side, colour, placement, comparison, order or presence
+    kind: str  # side, colour, sooner, order, comparison, presence, placement or value
     subject: str
     reference: str = ""
-    word: str = ""  # the place, or "more", or "before" or "after", or the verb that says that it is written
+    word: str = ""  # the word that says how: "left", "before", "more than", "listed"
 
 
 def keywords(text: str) -> list[str]:
@@ -94,10 +101,10 @@ def is_closed(question: str) -> bool:
 
 def form_of(question: str) -> Form | None:
     text = plain(question)
-    forms = [("side", pattern) for pattern in _SIDE] + [("colour", _COLOUR)]
+    forms = [("side", pattern) for pattern in _SIDE] + [("colour", _COLOUR), ("sooner", _SOONER)]
     if is_closed(question):
         forms += [("order", _ORDER), ("comparison", _COMPARISON), *(("presence", pattern) for pattern in _PRESENCE)]
-        forms.append(("placement", _PLACEMENT))
+        forms += [("placement", _PLACEMENT), ("value", _VALUE)]
     for kind, pattern in forms:
         if found := pattern.search(text):
             parts = {name: part for name, part in found.groupdict().items() if part}
@@ -121,6 +128,11 @@ def extreme_in(question: str) -> int:
     """1 if it asks for the largest of some numbers, -1 if for the smallest, and otherwise 0."""
     found = _EXTREME.search(plain(question))
     return 0 if not found else 1 if found[1] else -1
+
+
+def is_paraphrase(phrase: str) -> bool:
+    """Whether the phrase describes a text, as "the price of diesel" does, and so need not be there word for word."""
+    return bool(re.match(r"(?:the(?! words?\b)|any|that|to|they|we|you|it|there|how|when|where|if)\b", phrase))
 
 
 def is_writing(phrase: str) -> bool:
