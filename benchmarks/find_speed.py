@@ -30,7 +30,7 @@ def main() -> None:
             copy.put({name: store.get(name) for name in ("scan", "catalogue")}, alone=True)
         for kind in args.kinds:
             before, started = len(list(fresh.glob("encodings/*"))), time.perf_counter()
-            command = [sys.executable, "-m", "readreel", "find", kind, args.footage]
+            command = [sys.executable, "-m", "readreel", "find", kind, args.footage, "--index", fresh / "index"]
             subprocess.run(command, env=os.environ | {"READREEL_CACHE_DIR": scratch}, check=True)
             seconds, added = time.perf_counter() - started, len(list(fresh.glob("encodings/*"))) - before
             print(f"{kind}: {seconds:.1f} s, {seconds / playing:.0%} of {playing:.0f} s played, {added} new encodings")
