@@ -44,22 +44,30 @@ def overhead(drive: Path, questions: list[str]) -> None:
 
 
 def clients(drive: Path, questions: list[str]) -> None:
-    """Many at once, below the queue's limit and above it."""
+    """Each question alone, then again by 1 client, by 20 at once, and by more than the queue holds."""
     with served(drive) as (client, [video]):
 
         def ask(question: str) -> Any:
             reply = client.post(f"{video}/ask", json={"question": question})
-            return "busy" if reply.status_code == 503 else reply.raise_for_status().json() | {"seconds": None}
+            return None if reply.status_code == 503 else reply.raise_for_status().json()
 
         alone, limit = {question: ask(question) for question in questions}, client.get("server").json()["queue_limit"]
-        for count in (20, limit + 8):
-            asked = list(islice(cycle(questions), count))
+        for count in (1, 20, limit + 8):
+            asked = list(islice(cycle(questions), max(count, len(questions))))
             with ThreadPoolExecutor(count) as pool:
-                outcomes = Counter(
-                    "busy" if answer == "busy" else "as alone" if answer == alone[question] else "DIFFERENT"
-                    for question, answer in zip(asked, pool.map(ask, asked), strict=True)
-                )
-            print(f"{count} clients, limit {limit}: {dict(outcomes)}")
+                pairs = [(answer, alone[answer["question"]]) for answer in pool.map(ask, asked) if answer]
+            same = Counter(name for answer, first in pairs for name in first if answer[name] == first[name])
+            shown = sum(place(answer) == place(first) for answer, first in pairs)
+            drift = max(abs(answer["confidence"] - first["confidence"]) for answer, first in pairs)
+            print(
+                f"{count} at once, limit {limit}: {len(asked) - len(pairs)} busy; of {len(pairs)} answered, "
+                f"{same['answer']} have the same answer, {same['best_guess']} best guess and {shown} first evidence; "
+                f"confidence moves by up to {drift:.3f}"
+            )
+
+
+def place(answer: dict[str, Any]) -> list[tuple[float, list[int]]]:
+    return [(evidence["time"], evidence["box"]) for evidence in answer["evidence"][:1]]
 
 
 def scanning(drive: Path, questions: list[str]) -> None:
