@@ -255,6 +255,7 @@ def test_markup_stays_text_methods_are_compared_and_failures_are_explained(page,
         expect(page.locator(".method .answer")).to_have_count(4)
         ask(page, "Is it nothing?")
         expect(page.locator(".ask .answer")).to_have_text("Not found")
+        expect(page.get_by_role("img", name="Marked")).to_have_count(0)
         ask(page, "Please fail")
         expect(page.get_by_role("alert")).to_contain_text("asked to fail")
         page.goto(f"{running.address}#/video/gone")

@@ -49,7 +49,7 @@ export function verdict({ answer, best_guess, confidence, seconds }) {
 
 function evidenceList(video, { answer, evidence }, show) {
   const item = (place) =>
-    h("li", button([cropImage(video, place, 160), h("span.clock", clock(place.time)), h("bdi.grow", oneLine(place.text) || "The whole frame")],
+    h("li", button([cropImage(video, place, 160), video.duration > 0 && h("span.clock", clock(place.time)), h("bdi.grow", oneLine(place.text) || "The whole frame")],
       () => show(place), "evidence"));
   return evidence.length > 0 && [h("h3", answer === null ? "Nearest matches" : "Evidence"), h("ul", evidence.slice(0, 3).map(item))];
 }

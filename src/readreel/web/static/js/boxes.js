@@ -28,6 +28,11 @@ export class Boxes {
     this.player.stage.scrollIntoView({ block: "nearest" });
   }
 
+  unmark() {
+    this.#marked = this.player.stage.ariaLabel = this.player.stage.role = null;
+    this.player.redraw();
+  }
+
   #paint(context, scale) {
     const { time, video } = this.player;
     const [right, bottom] = [video.width * scale, video.height * scale];

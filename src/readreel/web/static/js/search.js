@@ -62,7 +62,7 @@ function found({ hits, total, searched, skipped, warnings }) {
 
 function card(hit) {
   const [x1, y1, x2, y2] = hit.box;
-  const height = Math.max(((y2 - y1) / hit.text.split("\n").length) * 6, (y2 - y1) * 1.3, (x2 - x1) * 0.8, 120);
+  const height = Math.max((y2 - y1) * 1.6, (x2 - x1) * 0.8, 160);
   const [x, y, across, down] = [(x1 + x2) / 2, (y1 + y2) / 2, (height * 8) / 9, height / 2];
   const crop = [x - across, y - down, x + across, y + down].map(Math.round);
   return h("li.card.tile", h("a", { href: watchAddress(hit.video_id, hit) },

@@ -24,6 +24,7 @@ export async function watchScreen(main, { server, signal, part, query }) {
 
   let [explained, comparing] = [null, new AbortController()];
   function explain(answer, goThere) {
+    if (!answer) boxes.unmark(); // the last question's mark would pass for this one's
     if (answer !== explained) {
       comparing.abort();
       [explained, comparing] = [answer, new AbortController()];
