@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from readreel.errors import UsageError
 from readreel.geometry import Box
 from readreel.methods.sfa.windows import corner_window, text_windows
+from readreel.records import Sighting, Track
 from readreel.timecodes import format_time, parse_time
 
 CORNERS = [(right, bottom) for right in (False, True) for bottom in (False, True)]
@@ -73,3 +74,11 @@ def test_times_as_people_type_them(text, seconds):
 def test_what_is_no_time_is_refused(text):
     with pytest.raises(UsageError, match="not a time"):
         parse_time(text)
+
+
+def test_an_approaching_line_is_placed_by_perspective_between_sightings():
+    def seen(time):
+        return Sighting(time, Box(200, 100, 300, 120).scaled(10 / (40 - 12 * time)))
+
+    track = Track(1, "STOP", 1.0, 0, 3, 3, seen(3).box, (seen(0), seen(3)))
+    assert track.box_at(2) == pytest.approx(seen(2).box)

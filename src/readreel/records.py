@@ -94,7 +94,9 @@ class Track:
         if later in (0, len(self.path)):
             return self.path[-bool(later)].box
         before, after = self.path[later - 1], self.path[later]
-        return before.box.towards(after.box, (time - before.time) / (after.time - before.time))
+        # What approaches at a steady speed crosses the picture faster as it grows.
+        gone, left = (time - before.time) * before.box.height, (after.time - time) * after.box.height
+        return before.box.towards(after.box, gone / (gone + left or 1))
 
     def text_at(self, time: float) -> str:
         return next((change.text for change in reversed(self.changes) if change.time <= time), self.text)

@@ -19,7 +19,7 @@ from readreel.records import Scan
 from readreel.spotting import TextSpotter
 from readreel.video import Video
 
-SCAN_VERSION = 3  # raise it whenever a scan would come out differently, or is stored differently
+SCAN_VERSION = 4  # raise it whenever a scan would come out differently, or is stored differently
 
 
 @dataclass(frozen=True)
