@@ -48,6 +48,12 @@ def test_it_is_the_default_and_boxes_the_line_that_it_read(street):
         ("Does the Morton sign come after the bakery?", "no"),
         ("Is Selwick listed on the board?", "yes"),
         ("Is Harwich listed on the board?", "no"),
+        ("Is Norton listed?", "no"),
+        ("Is Kelby 48 listed?", "no"),
+        ("Does the bakery sign say Kelby?", "no"),
+        ("Is there an Alders here?", "yes"),
+        ("Which is listed last: Selwick, Kelby or Morton?", "selwick"),
+        ("What colour is Kelby written in?", "white"),
         ("Is Kelby listed above Selwick?", "yes"),
         ("Is Kelby below Morton?", "no"),
         ("Is Kelby above the bakery sign?", "yes"),
@@ -67,10 +73,10 @@ def test_the_tracks_settle_what_the_model_would_guess(street, question, expected
 
 
 @pytest.mark.parametrize(
-    ("reply", "expected"), [("Alders Bakery.", "Alders"), ("ALDRS", "ALDERS"), ("Alders", "Alders")]
+    ("reply", "expected"), [("Alders Bakery.", "Alders"), ("ALDRS", "ALDERS"), ("ELDERLY", "ELDERLY")]
 )
 def test_a_reply_loses_its_echo_and_its_slips(street, reply, expected):
-    assert Reader(model=FakeModel(lambda prompt: reply)).ask(street, "Name the bakery.").text == expected
+    assert Reader(model=FakeModel(lambda prompt: reply)).ask(street, "Name the bakery.").best_guess == expected
 
 
 def test_numbers_are_compared_and_never_respelled(tmp_path):
@@ -95,8 +101,36 @@ def test_no_side_is_given_for_what_is_not_there(street):
     assert Reader(model=FakeModel(relevance=lambda prompt: 0.1)).ask(street, "Which side is the hotel on?").declined
 
 
-def test_a_description_is_not_looked_for_word_for_word(street):
-    assert Reader(model=FakeModel()).ask(street, "Is the distance to Kelby listed?").text == "yes"
+def test_no_colour_is_given_for_what_is_not_there(street):
+    model = FakeModel(lambda prompt: "red", lambda prompt: 0.05)
+    assert Reader(model=model).ask(street, "What colour is the hotel sign?").declined
+
+
+@pytest.mark.parametrize("question", ["Is the distance to Kelby listed?", "Are towns listed?", "Is there a bakery?"])
+@pytest.mark.parametrize(("belief", "expected"), [(0.9, "yes"), (0.1, "no")])
+def test_a_description_or_a_thing_is_left_to_the_model(street, question, belief, expected):
+    assert Reader(model=FakeModel(relevance=lambda prompt: belief)).ask(street, question).text == expected
+
+
+def test_a_counter_is_seen_in_every_state(tmp_path):
+    counts = [Caption(f"SCORE {10 + n}", n / 2, (n + 1) / 2) for n in range(10)]
+    video, reader = caption_video(tmp_path / "game.mp4", counts, seconds=5), Reader(model=FakeModel(first_line))
+    asked = "What is the score at the start?", "What is the final score?", "What is the highest score?"
+    assert [reader.ask(video, question).text[-2:] for question in asked] == ["10", "19", "19"]
+    assert reader.ask(video, 'Does the screen say "score 13"?').text == "yes"
+
+
+def test_repeats_are_told_apart(tmp_path):
+    shown = [Caption("EXIT", 0, 1, 20), Caption("EXIT", 4, 5, 380)]
+    video, reader = caption_video(tmp_path / "exits.mp4", shown, seconds=6), Reader(model=FakeModel())
+    asked = (f"Which side is the exit on at the {moment} of the video?" for moment in ("start", "end"))
+    assert [reader.ask(video, question).text for question in asked] == ["left", "right"]
+
+
+def test_a_signs_own_words_are_not_taken_for_directions(tmp_path):
+    rows = "Adults $10", "Children under age $4", "Seniors $7"
+    draw([Caption(row, x=20, y=40 + 36 * n) for n, row in enumerate(rows)]).save(photo := tmp_path / "fares.png")
+    assert Reader(model=FakeModel(lambda prompt: "$4")).ask(photo, "What do children under age pay?").text == "$4"
 
 
 def test_a_refusal_loses_to_an_answer_and_is_never_one(street):

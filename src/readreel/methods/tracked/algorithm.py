@@ -8,11 +8,12 @@ from readreel.methods.protocol import Clip
 from readreel.methods.tracked.confidence import DECLINE_BELOW, confidence
 from readreel.methods.tracked.cues import Cues
 from readreel.methods.tracked.expecting import expected_of, is_refusal
+from readreel.methods.tracked.forms import form_of
 from readreel.methods.tracked.gallery import Gallery
 from readreel.methods.tracked.inquiry import Inquiry
 from readreel.methods.tracked.neighbours import pointed_at
 from readreel.methods.tracked.numbers import most_extreme
-from readreel.methods.tracked.phrasing import extreme_in, form_of, is_closed
+from readreel.methods.tracked.phrasing import extreme_in, is_closed
 from readreel.methods.tracked.reasoning import settled
 from readreel.methods.tracked.shortlist import Room
 from readreel.methods.tracked.survey import Survey
@@ -42,7 +43,8 @@ class Tracked:
         form = None if "geometry" in self.without else form_of(question)
         answer = settled(inquiry, form) if form else None
         answer = answer or (_yes_or_no if is_closed(question) else _read)(inquiry, question)
-        return replace(answer, considered=tuple(inquiry.considered), warnings=clip.scan().warnings)
+        declined = (answer.confidence or 0) < DECLINE_BELOW
+        return replace(answer, declined=declined, considered=tuple(inquiry.considered), warnings=clip.scan().warnings)
 
 
 def _read(inquiry: Inquiry, question: str) -> Answer:
@@ -58,7 +60,7 @@ def _read(inquiry: Inquiry, question: str) -> Answer:
     agreeing = [best, *(each for each in others if squeezed(each.text) == squeezed(best.text))]
     agreeing.sort(key=lambda each: not each.quote)  # a line's box says more than a view's
     evidence = tuple(each.evidence for each in agreeing[:MOST_EVIDENCE])
-    return Answer(best.text, sureness, evidence, declined=sureness < DECLINE_BELOW)
+    return Answer(best.text, sureness, evidence)
 
 
 def _yes_or_no(inquiry: Inquiry, question: str) -> Answer:
@@ -67,4 +69,5 @@ def _yes_or_no(inquiry: Inquiry, question: str) -> Answer:
     yes = mean(yeses)
     view = views[yeses.index(max(yeses) if yes > 0.5 else min(yeses))]
     evidence = Evidence(view.time, view.subject, view.reading, view.crop)
-    return Answer("yes" if yes > 0.5 else "no", max(yes, 1 - yes), (evidence,))
+    sureness = 0.5 + abs(yes - 0.5) / 2  # a small model is far surer of a yes or a no than it should be
+    return Answer("yes" if yes > 0.5 else "no", sureness, (evidence,))

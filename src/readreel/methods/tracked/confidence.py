@@ -7,8 +7,8 @@ from readreel.methods.tracked.inquiry import Inquiry
 from readreel.methods.tracked.phrasing import sought_in
 from readreel.methods.tracked.weighing import Candidate
 
-BIAS = -2.2
-WEIGHTS = {"likelihood": 0.5, "agreement": 0.4, "expectation": 1.0, "keywords": 1.5, "check": 0.5, "premise": 0.8}
+BIAS = -3.7
+WEIGHTS = {"likelihood": 0.5, "agreement": 0.4, "expectation": 2.5, "keywords": 1.5, "check": 0.5, "premise": 0.8}
 DECLINE_BELOW = 0.3
 NO_DOUBT = 2.0  # log-odds; a model says yes so readily that only its doubts tell anything
 
@@ -26,6 +26,6 @@ def confidence(inquiry: Inquiry, question: str, best: Candidate, written: bool) 
             f"Question: {question}\nProposed answer: {best.text}\nIs the proposed answer correct?"
         )
     # Asked for the bakery where there is none, a model names the cafe, and is sure of it.
-    if written and sought.held_by(best.view.lines) != set(sought.keywords):
+    if sought.held_by(best.view.lines) != set(sought.keywords):
         signals["premise"] = assent(f"Is there a {sought.phrase} in this image?")
     return 1 / (1 + math.exp(-BIAS - sum(weight * signals[name] for name, weight in WEIGHTS.items())))

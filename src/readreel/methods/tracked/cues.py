@@ -27,7 +27,7 @@ class Cues:
         said = set(words(phrase))
         self.colours = COLOURS & said
         across, down = sum((np.array(DIRECTIONS[word]) for word in said & DIRECTIONS.keys()), np.zeros(2))
-        self._direction = np.array([across, down, moment_in(phrase)])
+        self._direction = np.array([across, down, 2 * moment_in(phrase)])
 
     def held_by(self, lines: Iterable[Line]) -> set[str]:
         """The keywords that these lines hold."""
@@ -45,7 +45,7 @@ class Cues:
         return shares / (sum(self._weights.values()) or 1)
 
     def placement(self, box: Box, time: float) -> float:
-        """How far the box lies towards the side or the moment that is named, from -1 to 1 for each."""
+        """How far the box lies towards the side or the moment that is named: up to 1 for a side, and 2 for a moment."""
         return float(self._direction @ self._survey.place(box, time))
 
     def placements(self) -> NDArray[np.float64]:

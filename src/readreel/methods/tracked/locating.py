@@ -36,7 +36,8 @@ def by_words(inquiry: Inquiry, phrase: str, share: float = 0.5) -> Place | None:
     cues = Cues(survey, phrase)
     if not survey.portraits:
         return None
-    view = survey.views[int(cues.overlaps()[: len(survey.portraits)].argmax())]
+    fits = cues.overlaps() + 0.01 * cues.placements()  # the side or the moment only tells repeats apart
+    view = survey.views[int(fits[: len(survey.portraits)].argmax())]
     held = cues.held_by(view.lines)
     if not held or len(held) < share * len(cues.keywords):
         return None

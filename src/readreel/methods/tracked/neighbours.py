@@ -5,15 +5,16 @@ from readreel.methods.tracked.inquiry import Inquiry
 from readreel.methods.tracked.locating import by_words
 from readreel.methods.tracked.phrasing import DIRECTIONS, relation_in
 from readreel.methods.tracked.views import Line, View
+from readreel.words import fold
 
 REACH = 6  # line heights
 
 
 def pointed_at(inquiry: Inquiry, question: str) -> list[View]:
     """A portrait of the nearest line in each direction that the question allows."""
-    direction, phrase = relation_in(question) or ("", "")
+    direction, word, phrase = relation_in(question)
     anchor = by_words(inquiry, phrase) if phrase and "geometry" not in inquiry.without else None
-    if not anchor:
+    if not anchor or any(word in fold(line.text) for line in anchor.lines):  # "under" may be the sign's own word
         return []
     scenery, time = inquiry.survey.scenery, anchor.view.time
     others = [line for row in scenery.rows_at(time, scenery.frame) for line in row if not _is_among(line, anchor.lines)]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from readreel.methods.tracked.quoting import Quote
 from readreel.methods.tracked.weighing import Candidate
 
-_NUMBER = re.compile(r"\d+(?:,\d{3}(?!\d))*(?:[.,]\d+)?")
+_NUMBER = re.compile(r"(?:(?<![\w%])-)?\d+(?:,\d{3}(?!\d))*(?:[.,]\d+)?")
 
 
 def number_in(text: str) -> float:
@@ -17,16 +17,18 @@ def number_in(text: str) -> float:
 
 
 def most_extreme(best: Candidate, direction: int) -> Candidate:
-    """The answer with the largest (1) or smallest (-1) number among its sign's lines that differ only in theirs."""
+    """The answer with the largest (1) or smallest (-1) number among the sign's readings that differ only in theirs."""
     if not best.quote or len(best.quote.lines) > 1 or math.isnan(number_in(best.text)):
         return best
     [own] = best.quote.lines
     if number_in(own.text) != number_in(best.text):
         return best
-    alike = [line for line in best.view.lines if line.sign == own.sign and _pattern(line.text) == _pattern(own.text)]
-    line = max(alike, key=lambda line: direction * number_in(line.text))
+    shown = [(best.view.time, line) for line in best.view.lines if line.sign == own.sign]
+    shown += [(time, own._replace(text=text, box=own.track.box_at(time))) for time, text in own.track.changes]
+    alike = [(time, line) for time, line in shown if _pattern(line.text) == _pattern(own.text)]
+    time, line = max(alike, key=lambda pair: direction * number_in(pair[1].text))
     text = _NUMBER.sub(_NUMBER.findall(line.text)[0], best.text, count=1)
-    return replace(best, text=text, quote=Quote(text, (line,), 100))
+    return replace(best, text=text, view=replace(best.view, time=time), quote=Quote(text, (line,), 100))
 
 
 def _pattern(text: str) -> str:

@@ -1,18 +1,12 @@
-"""What an English question's wording asks for. A question that fits no form here is left to the model."""
+"""The parts of an English question that say where to look. In another language none is found."""
 
 import re
-from typing import NamedTuple
 
 from readreel.words import fold, words
 
 COLOURS = frozenset(("red", "orange", "yellow", "green", "blue", "purple", "pink", "white", "grey", "black", "brown"))
 #: Which way each word points in the picture: across and down.
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "top": (0, -1), "upper": (0, -1), "bottom": (0, 1), "lower": (0, 1)}
-#: Whether each says more (1) or less (-1).
-COMPARATIVES = {
-    **dict.fromkeys(("above", "over", "more than", "higher than", "greater than", "larger than", "faster than"), 1),
-    **dict.fromkeys(("below", "under", "less than", "lower than", "fewer than", "smaller than", "slower than"), -1),
-}
 _RELATIONS = {
     "top": r"above|over|on top of|before",
     "bottom": r"below|under|underneath|beneath|after",
@@ -31,85 +25,60 @@ _DISPLAY = """
     sign signs board boards text word words letter letters line caption label list item items name named called
     written shown say says listed mention mentioned displayed printed appear appears seen visible posted given
     video clip picture image frame screen side corner large small big tall round colour color sell offer serve
-    start beginning end
+    start beginning end final
 """
 FILLER = frozenset(f"{_GRAMMAR} {_DISPLAY}".split()) | COLOURS | DIRECTIONS.keys()
 
+_ENGLISH = frozenset(
+    ("the", "this", "is", "are", "does", "do", "what", "which", "who", "how", "where", "when", "there")
+)
+
 WHAT = r"\b(?:which|what)(?: is| was| are| were)?(?: the)?"
 WHAT_COLOUR = rf"^(?:in )?{WHAT}(?: \w+)? colou?rs?\b"
-_BE = r"(?:is|are|was|were)"
-_VERB = rf"(?:{_BE}|does|do|did|can|could|has|have|will|would|should)"
-_PLACE = rf"(?:on|at|in|near|to|towards) the (?P<place>{'|'.join(DIRECTIONS)})(?:[- ]hand)?(?: side| half| part)?"
-_PHRASE_END = r"(?= (?:on|in|at|that|which|according|say|read)\b|$)"
-_WRITTEN = r"(?:listed|written|mentioned|named|advertised|printed)"
+BE = r"(?:is|are|was|were)"
+VERB = rf"(?:{BE}|does|do|did|can|could|has|have|will|would|should)"
+QUANTITY = r"(?:number|price|cost|fare|limit|speed|distance|time|year|score|discount|temperature)"
 
-_HAND = r"(?:(?:on|at|to|in) )?(?:(?:the|our|my|your) )?(?:left|right)(?:[- ]hand)?(?: side)?"
-_SIDE = (
-    re.compile(r"(?:which|what) side(?: of (?P<reference>.+?))? (?:is|are|was|were|does|do|did) (?P<subject>.+)"),
-    re.compile(rf"^(?:where )?{_VERB} (?P<subject>.+?),? {_HAND} or {_HAND}(?: of (?P<reference>.+))?"),
-)
-_SOONER = re.compile(r"^(?:which|what) .*?\b(?P<word>first|last)[,:] (?P<subject>.+?),? or (?P<reference>.+)")
-_COLOUR = re.compile(rf"{WHAT_COLOUR} (?:is|are|was|were|of) (?P<subject>.+)")
-_INK = re.compile(
-    r"the (?:\w+ ){0,2}?(?:text|letter(?:ing)?|word|writing|font|name|number|title|logo)s?\b(?! sign| board| plate)"
+_LEAD_IN = re.compile(
+    r"^(?:(?:in|from|according to|going by|looking at) [^,]+, )?(?:please )?"
+    r"(?P<request>(?:(?:can|could|would|do) (?:you|i) (?:please )?)?(?:tell me|give me|know|have|read|see(?= wh)) )?"
 )
 _THING = r"(\w+(?: \w+)??)"
 _SOUGHT = re.compile(
-    rf"(?:name of|what is) the (?!name){_THING}(?= (?:called|of|on|in|at|by|for|with)\b|$)|^which {_THING} {_VERB} "
+    rf"(?:name of|what is|colou?r (?:is|are|of)|way does) the (?!name|\w* ?colou?r){_THING}"
+    rf"(?= (?:called|of|on|in|at|by|for|with|sign|arrow|point)\b|$)|^which (?!way|side|colou?r){_THING} {VERB} "
 )
 _MOMENT = re.compile(
-    r"\b(?:at|near|towards) the (?:very )?(start|beginning|end)(?! of (?!(?:the|this) (?:video|clip)))"
+    r"\b(?:at|near|towards) the (?:very )?(?:(start|beginning)|end)(?! of (?!(?:the|this) (?:video|clip)))"
+    r"|\bthe final\b"
 )
-_EXTREME = re.compile(rf"{WHAT} (?:(large|bigge|highe|greate|longe)|smalle|lowe|cheape|shorte)(?:r|st)\b")
-_PLACEMENT = re.compile(rf"^{_BE} (?!there)(?P<subject>.+?) {_PLACE}(?: of (?P<reference>.+))?$")
-_COMPARISON = re.compile(
-    rf"^{_BE} (?P<subject>.+?)(?: listed| shown| written)? "
-    rf"(?P<word>{'|'.join(COMPARATIVES)}) (?P<reference>.+)"
-)
-_VALUE = re.compile(
-    rf"^{_BE} (?P<subject>the .+?) (?P<reference>{'|'.join(sorted(COLOURS))}|[$£€]?\d[\d.,]*%?(?: ?[mk]ph)?)$"
-)
-_ORDER = re.compile(
-    rf"^(?:{_BE}|(?:does|do|did) .*?\b(?:pass|reach|see)|does|do|did) (?P<subject>.+?)"
-    r"(?: come| appear| shown)? (?P<word>before|after|earlier|later)(?: than)? (?P<reference>.+)"
-)
-_PRESENCE = (
-    re.compile(rf"^{_BE} (?:there )?(?P<subject>.+?) (?:(?:one of|among) .*)?(?P<written>{_WRITTEN})"),
-    re.compile(rf"^{_VERB} .+ (?P<written>say|mention|list|name|advertise|read|include) (?P<subject>.+?){_PHRASE_END}"),
-    re.compile(rf"^(?:{_BE} there|(?:can|do) (?:you|we|i) see) (?P<subject>.+?){_PHRASE_END}"),
-)
+_EXTREME = re.compile(rf"{WHAT} (?:(large|bigge|highe|greate|longe)|smalle|lowe|cheape|shorte)(?:r|st) .*?\b{QUANTITY}")
+_RELATION_END = r"(?= (?:on|in|at|that|which|according|say|read)\b|$)"
 
 
-class Form(NamedTuple):
-    """A question taken apart: it asks how `subject` stands to `reference`, or to the picture."""
-
-    question: str
-    kind: str  # side, colour, sooner, order, comparison, presence, placement or value
-    subject: str
-    reference: str = ""
-    word: str = ""  # the word that says how: "left", "before", "more than", "listed"
+def plain(question: str) -> str:
+    """Folded, and without politeness: "Could you tell me the price?" is "what is the price"."""
+    text = " ".join(re.sub('["“”]', " ", fold(question)).split()).rstrip("?.! ")
+    lead_in = _LEAD_IN.match(text)
+    assert lead_in
+    rest = text[lead_in.end() :]
+    if lead_in["request"] and not re.match(r"wh(?!ether)|how ", rest):
+        return f"what is {rest}" if rest.startswith("the ") else text
+    return re.sub(r"^whats\b", "what is", rest)
 
 
 def keywords(text: str) -> list[str]:
     return [word for word in dict.fromkeys(words(text)) if word not in FILLER]
 
 
+def is_english(question: str) -> bool:
+    return not _ENGLISH.isdisjoint(words(plain(question)))
+
+
 def is_closed(question: str) -> bool:
     """Whether the answer is yes or no."""
-    return bool(re.match(rf"{_VERB} (?!you (?:tell|read|say))(?!.* or )", plain(question)))
-
-
-def form_of(question: str) -> Form | None:
     text = plain(question)
-    forms = [("side", pattern) for pattern in _SIDE] + [("colour", _COLOUR), ("sooner", _SOONER)]
-    if is_closed(question):
-        forms += [("order", _ORDER), ("comparison", _COMPARISON), *(("presence", pattern) for pattern in _PRESENCE)]
-        forms += [("placement", _PLACEMENT), ("value", _VALUE)]
-    for kind, pattern in forms:
-        if found := pattern.search(text):
-            parts = {name: part for name, part in found.groupdict().items() if part}
-            return Form(text, kind, parts.pop("subject"), parts.pop("reference", ""), next(iter(parts.values()), ""))
-    return None
+    return bool(re.match(rf"{VERB} (?!.* or )", text)) and (is_english(text) or not text.startswith("was "))
 
 
 def sought_in(question: str) -> str:
@@ -121,7 +90,7 @@ def sought_in(question: str) -> str:
 def moment_in(question: str) -> int:
     """-1 if it asks about the start of the video, 1 if about the end, and otherwise 0."""
     found = _MOMENT.search(plain(question))
-    return 0 if not found else 1 if found[1] == "end" else -1
+    return 0 if not found else -1 if found[1] else 1
 
 
 def extreme_in(question: str) -> int:
@@ -130,24 +99,9 @@ def extreme_in(question: str) -> int:
     return 0 if not found else 1 if found[1] else -1
 
 
-def is_paraphrase(phrase: str) -> bool:
-    """Whether the phrase describes a text, as "the price of diesel" does, and so need not be there word for word."""
-    return bool(re.match(r"(?:the(?! words?\b)|any|that|to|they|we|you|it|there|how|when|where|if)\b", phrase))
-
-
-def is_writing(phrase: str) -> bool:
-    """Whether the phrase names the letters themselves, and not what they are on."""
-    return bool(_INK.match(phrase))
-
-
-def relation_in(question: str) -> tuple[str, str] | None:
-    """Where the answer lies from something else, and that thing: ("top", "the exit") for "what is above the exit"."""
+def relation_in(question: str) -> tuple[str, str, str]:
+    """Where the answer lies from something else: ("top", "above", "the exit"), for "what is above the exit"."""
     for direction, pattern in _RELATIONS.items():
-        if found := re.search(rf"\b(?:{pattern}) (.+?){_PHRASE_END}", plain(question)):
-            return direction, found[1]
-    return None
-
-
-def plain(question: str) -> str:
-    text = " ".join(fold(question).replace('"', " ").split()).rstrip("?.! ")
-    return re.sub(r"^whats\b", "what is", text)
+        if found := re.search(rf"\b({pattern}) (?!\W?\d)(.+?){_RELATION_END}", plain(question)):
+            return direction, found[1], found[2]
+    return "", "", ""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
 
 from readreel.geometry import Box
 from readreel.methods.tracked.views import Line, View
@@ -12,6 +13,7 @@ from readreel.words import squeezed, words
 
 SAME_TEXT = 75  # fuzz.ratio
 TRUSTED = 0.9  # a reading this confident outvotes the model's spelling
+LETTERS_PER_SLIP = 12
 _TOKEN = re.compile(r"\S+")
 
 
@@ -65,7 +67,9 @@ def respelled(answer: str, quote: Quote) -> str:
     if quote.likeness == 100:
         return quote.text if len(words(quote.text)) > len(words(answer)) else answer
     same_numbers = re.findall(r"\d+", answer) == re.findall(r"\d+", quote.text)
-    return quote.text if sure and same_numbers and len(words(quote.text)) >= len(words(answer)) else answer
+    said, read = squeezed(answer), squeezed(quote.text)
+    slip = Levenshtein.distance(said, read) <= 1 + len(read) // LETTERS_PER_SLIP  # "south" is no slip for "north"
+    return quote.text if sure and slip and same_numbers and len(words(quote.text)) >= len(words(answer)) else answer
 
 
 def without_echo(answer: str, question: str) -> str:

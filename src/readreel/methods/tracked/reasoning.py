@@ -1,29 +1,23 @@
 """Questions on side, place, order, presence and size, settled by the tracks. A small model only guesses at these."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from readreel.methods.tracked.confidence import DECLINE_BELOW
-from readreel.methods.tracked.expecting import NUMBER, TEXT, expected_of
+from readreel.methods.tracked.confidence import confidence
+from readreel.methods.tracked.expecting import NUMBER, TEXT, Expectation, expected_of
+from readreel.methods.tracked.forms import COMPARATIVES, Form
 from readreel.methods.tracked.inquiry import Inquiry
 from readreel.methods.tracked.locating import Place, by_words, locate
 from readreel.methods.tracked.numbers import number_in
-from readreel.methods.tracked.phrasing import (
-    COLOURS,
-    COMPARATIVES,
-    DIRECTIONS,
-    Form,
-    is_paraphrase,
-    is_writing,
-    keywords,
-)
-from readreel.records import Answer, Evidence
+from readreel.methods.tracked.phrasing import COLOURS, DIRECTIONS, keywords
+from readreel.methods.tracked.presence import presence
+from readreel.methods.tracked.weighing import Candidate
+from readreel.records import Answer
 from readreel.words import words
 
 _SETTING = {"road", "street", "highway", "car", "vehicle", "camera"}
-MODEL_READ = 0.6  # about how often an answer that rests on a reply to a question of our own is right
-ABSENCE = 0.7  # about how often the spotter reads a text that is there
 
 
 def settled(inquiry: Inquiry, form: Form) -> Answer | None:
@@ -56,37 +50,37 @@ def _offset(inquiry: Inquiry, form: Form) -> tuple[tuple[float, float], list[Pla
 
 def _colour(inquiry: Inquiry, form: Form) -> Answer | None:
     """Measured from the pixels of a line: one that holds the subject's words, or else the one that the subject is."""
-    place, writing = by_words(inquiry, form.subject, share=1), is_writing(form.subject)
-    if writing and not place:
-        best = inquiry.candidates(f"What is {form.subject}?", TEXT)[0]
-        place = best.quote and Place(best.view, None, best.quote.lines, MODEL_READ)
+    place = by_words(inquiry, form.subject, share=1)
+    if form.is_writing and not place:
+        best, sureness = _asked(inquiry, f"What is {form.subject}?", TEXT)
+        place = best.quote and Place(best.view, None, best.quote.lines, sureness)
     colours = inquiry.gallery.colours([place.view])[0].get(place.lines[0].box) if place else None
-    return _answer(colours.ink if writing else colours.ground, place) if place and colours else None
+    return _answer(colours.ink if form.is_writing else colours.ground, place) if place and colours else None
 
 
 def _order(inquiry: Inquiry, form: Form) -> Answer | None:
-    """Both "is A before B" and "which is first, A or B"."""
-    places = locate(inquiry, form.subject), locate(inquiry, form.reference)
-    first, second = map(_turn, places)
-    if first == second:
+    one, other = locate(inquiry, form.subject), locate(inquiry, form.reference)
+    if (lead := _lead(one, other, form)) == 0:
         return None
-    holds = (first < second) == (form.word in ("before", "earlier", "first"))
-    if form.kind == "order":
-        return _verdict(holds, *places)
-    return _answer(form.subject, *places) if holds else _answer(form.reference, *reversed(places))
+    return _verdict((lead > 0) == (form.word in ("before", "earlier")), one, other)
 
 
-def _turn(place: Place) -> tuple[float, float]:
-    """A thing is passed when it goes out of sight. Lines of one sign come in order from the top."""
-    return place.sign.end if place.sign else place.view.time, place.box.centre[1]
+def _sooner(inquiry: Inquiry, form: Form) -> Answer | None:
+    places = {option: locate(inquiry, option) for option in [*form.subject.split(", "), form.reference]}
+    way = 1 if form.word == "first" else -1
+    for option, place in places.items():
+        others = [other for name, other in places.items() if name != option]
+        if others and all(way * _lead(place, other, form) > 0 for other in others):
+            return _answer(option, place, *others)
+    return None
 
 
-def _presence(inquiry: Inquiry, form: Form) -> Answer | None:
-    if place := by_words(inquiry, form.subject, share=1):
-        return _answer("yes", place)
-    if not form.word or not keywords(form.subject) or is_paraphrase(form.subject):  # it may be there in other words
-        return None
-    return Answer("no", ABSENCE, (locate(inquiry, form.question).evidence,))
+def _lead(one: Place, other: Place, form: Form) -> float:
+    """Above 0 if `one` comes first. A thing is passed when it goes out of sight, and a sign is read in its order."""
+    appearing = re.search(r"\b(?:appears?|see|seen|shown)\b", form.question.lower())
+    first, second = ((p.sign.start if appearing else p.sign.end) if p.sign else p.view.time for p in (one, other))
+    across, down = (theirs - mine for mine, theirs in zip(one.box.centre, other.box.centre, strict=True))
+    return second - first or (down if abs(down) > one.box.height / 2 else across)
 
 
 def _comparison(inquiry: Inquiry, form: Form) -> Answer | None:
@@ -105,28 +99,33 @@ def _value(inquiry: Inquiry, form: Form) -> Answer | None:
     if form.reference not in COLOURS:
         return _of_numbers(inquiry, form, lambda one, other: one == other)
     if not (seen := _colour(inquiry, form)):
-        best = inquiry.candidates(question := f"What colour is {form.subject}?", expected_of(question))[0]
-        seen = Answer(best.text, MODEL_READ, (best.evidence,))
+        best, sureness = _asked(inquiry, question := f"What colour is {form.subject}?", expected_of(question))
+        seen = Answer(best.text, sureness, (best.evidence,))
     return replace(seen, best_guess="yes" if form.reference in words(seen.best_guess) else "no")
 
 
 def _of_numbers(inquiry: Inquiry, form: Form, holds: Callable[[float, float], bool]) -> Answer | None:
-    (one, seen), (other, also_seen) = _quantity(inquiry, form.subject), _quantity(inquiry, form.reference)
-    if math.isnan(one + other) or not (seen or also_seen):
-        return None
-    return Answer("yes" if holds(one, other) else "no", MODEL_READ, (*seen, *also_seen))
+    numbers, places = [], []
+    for phrase in (form.subject, form.reference):
+        if _is_number(phrase):
+            numbers.append(number_in(phrase))
+            continue
+        best, sureness = _asked(inquiry, f"What is {phrase}?", NUMBER)
+        if not best.quote or math.isnan(number_in(best.text)):
+            return None
+        numbers.append(number_in(best.text))
+        places.append(Place(best.view, None, best.quote.lines, sureness))
+    return _verdict(holds(*numbers), *places) if places else None
+
+
+def _asked(inquiry: Inquiry, question: str, expected: Expectation) -> tuple[Candidate, float]:
+    """The best reply to a question of our own, and its confidence."""
+    best = inquiry.candidates(question, expected)[0]
+    return best, confidence(inquiry, question, best, expected.written)
 
 
 def _is_number(phrase: str) -> bool:
-    return phrase.lstrip("$£€")[:1].isdigit()
-
-
-def _quantity(inquiry: Inquiry, phrase: str) -> tuple[float, list[Evidence]]:
-    """The number that the phrase is, or that the video gives for it."""
-    if _is_number(phrase):
-        return number_in(phrase), []
-    best = inquiry.candidates(f"What is {phrase}?", NUMBER)[0]
-    return number_in(best.text) if best.quote else math.nan, [best.evidence]
+    return phrase.lstrip("$£€-")[:1].isdigit()
 
 
 def _verdict(holds: bool, *places: Place) -> Answer:
@@ -134,8 +133,7 @@ def _verdict(holds: bool, *places: Place) -> Answer:
 
 
 def _answer(text: str, *places: Place) -> Answer:
-    sureness = math.prod(place.sureness for place in places)
-    return Answer(text, sureness, tuple(place.evidence for place in places), declined=sureness < DECLINE_BELOW)
+    return Answer(text, min(place.sureness for place in places), tuple(place.evidence for place in places))
 
 
 _RULES: dict[str, Callable[[Inquiry, Form], Answer | None]] = {
@@ -143,8 +141,8 @@ _RULES: dict[str, Callable[[Inquiry, Form], Answer | None]] = {
     "colour": _colour,
     "placement": _placement,
     "order": _order,
-    "sooner": _order,
+    "sooner": _sooner,
     "value": _value,
-    "presence": _presence,
+    "presence": presence,
     "comparison": _comparison,
 }

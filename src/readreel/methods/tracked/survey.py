@@ -1,7 +1,7 @@
 """Every view that a clip offers, and what is written in them. Made once, for all its questions."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 from readreel.geometry import Box
+from readreel.index.search import Catalogue
 from readreel.methods.protocol import Clip
 from readreel.methods.tracked.views import Scenery, View
 from readreel.models.embedding import Embedder
@@ -25,7 +26,7 @@ class Survey:
         embedder.fetch()  # even if this clip has no need of it, so that the next one works offline
         self.scenery, self._embedder = Scenery(clip.scan()), embedder
         self._middle, self._duration = clip.start + clip.duration / 2, clip.duration
-        self.portraits = dict(_distinct_portraits(self.scenery))
+        self.portraits = _distinct_portraits(self.scenery, self.place)
         self.close_ups = self.scenery.close_ups()
         count = min(MOST_FRAMES, max(1, round(clip.duration / SECONDS_PER_FRAME)))
         self.frames = [self.scenery.whole(clip.start + clip.duration * (n + 0.5) / count) for n in range(count)]
@@ -60,15 +61,23 @@ class Survey:
         return np.asarray(self._meanings @ self._embedder.vectors([question])[0])
 
     @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue.of(self.scenery.scan)
+
+    @cached_property
     def _meanings(self) -> NDArray[np.float32]:
         return self._embedder.stored_vectors([view.reading.lower() for view in self.views])
 
 
-def _distinct_portraits(scenery: Scenery) -> Iterator[tuple[View, Track]]:
-    """Each with its sign. An advert that is repeated needs only one."""
-    known = {""}
+def _distinct_portraits(scenery: Scenery, place: Callable[[Box, float], Sequence[float]]) -> dict[View, Track]:
+    """Each with its sign. A text that is repeated comes again, last, for each side and each third of the clip."""
+    firsts: dict[str, tuple[View, Track]] = {}
+    everywhere: dict[tuple[str, bool, int], tuple[View, Track]] = {}
     for sign in scenery.subjects:
         for view in scenery.portraits(sign):
-            if (text := squeezed(view.reading)) not in known:
-                known.add(text)
-                yield view, sign
+            if text := squeezed(view.reading):
+                across, _, moment = place(view.subject, view.time)
+                firsts.setdefault(text, (view, sign))
+                everywhere.setdefault((text, across > 0, round(1.49 * moment)), (view, sign))
+    states = [(view, sign) for sign in scenery.subjects for view in scenery.states(sign)]
+    return dict([*firsts.values(), *everywhere.values(), *states])

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from statistics import median
 from typing import Literal, NamedTuple
 
@@ -19,6 +20,7 @@ LINES_ACROSS = 14  # a view is this many lines of its sign wide: as much setting
 LEGIBLE = 22  # a line can still be read in a view this many times its height
 NEARLY_BEST = 0.7  # of a sign's clearest height
 MARGIN = 3  # lines of setting around a portrait
+MOST_STATES = 20
 BUCKET = 10.0  # seconds
 
 
@@ -91,6 +93,16 @@ class Scenery:
             yield self.portrait_of(self._rows(showing, time, None), time)
             unseen = [line for line in unseen if not any(line is shown for shown in showing)]
             time = unseen[0].time if unseen else time
+
+    def states(self, sign: Track) -> Iterator[View]:
+        """A counter or a clock as it changes, from its first reading to its last."""
+        for track in self.lines_of(sign):
+            spans = list(pairwise([*(change.time for change in track.changes), track.end]))
+            step = max(1, len(spans) if sign.overlay else len(spans) // MOST_STATES)
+            for start, end in dict.fromkeys(spans[::step] + spans[-1:]):
+                time = (start + end) / 2
+                showing = [line for line in self.lines_of(sign) if line is track or _shows(line, time)]
+                yield self.portrait_of(self._rows(showing, time, None), time)
 
     def portrait_of(self, rows: Sequence[Row], time: float) -> View:
         lines = [line for row in rows for line in row]

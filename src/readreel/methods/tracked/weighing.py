@@ -49,7 +49,7 @@ def candidate(view: View, reply: Reply, colours: Mapping[Box, Colours], cues: Cu
     text, quote = _quoted(short_answer(reply), view, cues.phrase, expected)
     own = quote.lines if quote else ()
     sign = [line for line in view.lines if any(line.sign == mine.sign for mine in own)]
-    echo = expected.written and not without_echo(text, cues.phrase) and " or " not in cues.phrase
+    echo = expected.written and not expected.may_echo and not without_echo(text, cues.phrase)
     merits = {
         "likelihood": max(LEAST_LIKELY, reply.log_probability or 0.0),
         "quotation": bool(quote),
@@ -65,12 +65,12 @@ def _quoted(text: str, view: View, question: str, expected: Expectation) -> tupl
     if not expected.written:
         return text, None
     fresh = without_echo(text, question)
-    if fresh != text and (inner := quote_of(fresh, view)) and inner.is_whole:
+    if fresh != text and not expected.may_echo and (inner := quote_of(fresh, view)) and inner.is_whole:
         return respelled(fresh, inner), inner
     if quote := quote_of(text, view):
         return respelled(text, quote), quote
     number = next((word for word in words(text) if word[0].isdigit()), "")
-    return text, quote_of(number, view) if expected is NUMBER else None  # the model may add a unit
+    return text, quote_of(number, view) if expected.fits is NUMBER.fits else None  # the model may add a unit
 
 
 def ranked(candidates: Sequence[Candidate], ignored: Collection[str] = ()) -> list[Candidate]:
