@@ -31,7 +31,8 @@ FRAME = 1280, 720
 WINDOW = 768, 432  # α = 0.6
 WINDOWS, ANSWER_FRAMES = 40, 10  # 10 s at 1 fps, with text in all four windows and a key region in every frame
 VIEWS_A_CLIP = {"crop": 8, "close-up": 6, "frame": 2}
-VIEWS_A_QUESTION = {"crop": 6, "close-up": 4, "frame": 2}
+VIEWS_A_QUESTION = {"crop": 2, "close-up": 3, "frame": 1}
+MORE_VIEWS = {"crop": 6, "close-up": 4, "frame": 2}
 READING_WORDS, QUESTION_WORDS = 22, 10
 
 YES_NO = "yes", "no"
@@ -114,12 +115,12 @@ def sfa(model, clip, keeps_windows=False):
         yield
 
 
-def tracked(model, clip, together=False):
+def tracked(model, clip, together=False, room=VIEWS_A_QUESTION):
     """The method asks one question at a time. `together` shows what sharing calls between questions would gain."""
     seen = {}
 
     def shortlist():
-        for kind, count in VIEWS_A_QUESTION.items():
+        for kind, count in room.items():
             for number in clip.draw.sample(range(VIEWS_A_CLIP[kind]), count):
                 if (kind, number) not in seen:
                     reading = READING.format(sentence(clip.draw, READING_WORDS))
@@ -201,8 +202,8 @@ def main():
     ours = measure("tracked", tracked, tracked_clip, many)
     baselines["published, LocalModel"] = measure("published, LocalModel", sfa, sfa_clip, few)
     measure("sfa, which keeps its windows", partial(sfa, keeps_windows=True), sfa_clip, few)
-    for frame in ((960, 540), (640, 360)):
-        measure(f"if tracked's frames were {frame[0]} × {frame[1]}", tracked, partial(tracked_clip, frame=frame), many)
+    measure("tracked with twelve views", partial(tracked, room=MORE_VIEWS), tracked_clip, many)
+    measure("if tracked's frames were 640 × 360", tracked, partial(tracked_clip, frame=(640, 360)), many)
     measure("if a clip's questions shared their calls", partial(tracked, together=True), tracked_clip, many)
 
     print(f"\n{'tracked is this many times faster than':52}{'first':>9}{'further':>9}{'throughput':>12}")
