@@ -13,6 +13,7 @@ from readreel.words import columns_taken
 
 FEWEST_LETTERS = 12
 _RUN = re.compile(r"_+|([^\w\s])\1+")
+_JOINER = re.compile(r"(?<=[^\W_])_(?=[^\W_])")
 
 
 class Grid(NamedTuple):
@@ -61,13 +62,18 @@ def _recounted(text: str, inked: str) -> str:
     words, spans = text.split(), inked.split()
     if len(words) != len(spans):
         return "".join(words)
-    for index, (word, span) in enumerate(zip(words, spans, strict=True)):
-        runs = list(_RUN.finditer(word))
-        # An underscore has no gap from the next, so one may well be two.
-        if run := min(runs, key=lambda run: (len(run[0]) == 1 and run.start() > 0, len(run[0])), default=None):
-            count = max(1, len(run[0]) + len(span) - len(word))
-            words[index] = word[: run.start()] + run[0][0] * count + word[run.end() :]
-    return "".join(words)
+    return "".join(_stretched(word, len(span)) for word, span in zip(words, spans, strict=True))
+
+
+def _stretched(word: str, length: int) -> str:
+    """The shortest run grows first. An underscore has no gap from the next, so one may well be two."""
+    while len(word) < length and (runs := list(_RUN.finditer(word))):
+        joiners = {joiner.start() for joiner in _JOINER.finditer(word)}
+        at = min(runs, key=lambda run: (run.start() in joiners, len(run[0]))).start()
+        word = word[: at + 1] + word[at:]
+    while len(word) > length and len(longest := max((run[0] for run in _RUN.finditer(word)), key=len, default="")) > 1:
+        word = word.replace(longest, longest[1:], 1)
+    return word
 
 
 def grid_of(pieces: Sequence[Piece]) -> Grid | None:
