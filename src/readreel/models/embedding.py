@@ -1,11 +1,16 @@
 """Short texts as vectors whose dot product says how near their meanings are."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from readreel.models.encodings import stored
 
 EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"  # sentence-transformers' model as ONNX, which needs no torch
 BATCH = 64
@@ -14,6 +19,12 @@ LONGEST = 48  # tokens
 
 class Embedder:
     """Loads when first used."""
+
+    def fetch(self) -> tuple[Path, Path]:
+        """Its tokenizer and its network, downloaded if they are missing."""
+        from readreel.models.hub import fetch_file
+
+        return fetch_file(EMBEDDING_MODEL, "tokenizer.json"), fetch_file(EMBEDDING_MODEL, "onnx/model.onnx")
 
     def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A row of length 1 for each text."""
@@ -29,15 +40,21 @@ class Embedder:
             known |= dict(zip(batch, sums / np.linalg.norm(sums, axis=1, keepdims=True), strict=True))
         return np.array([known[text] for text in texts], np.float32)
 
+    def stored_vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """`vectors`, kept in the cache: an hour of video has thousands of texts."""
+        digest = hashlib.sha256(json.dumps([EMBEDDING_MODEL, *texts]).encode()).hexdigest()[:32]
+        return stored(f"texts-{digest}", lambda: self.vectors(texts))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {}  # another process loads its own
+
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         import openvino as ov
         from tokenizers import Tokenizer
 
-        from readreel.models.hub import fetch_file
-
-        tokenizer = Tokenizer.from_file(str(fetch_file(EMBEDDING_MODEL, "tokenizer.json")))
+        vocabulary, weights = self.fetch()
+        tokenizer = Tokenizer.from_file(str(vocabulary))
         tokenizer.enable_truncation(LONGEST)
         tokenizer.enable_padding(pad_to_multiple_of=8)
-        weights = fetch_file(EMBEDDING_MODEL, "onnx/model.onnx")
         return tokenizer, ov.Core().compile_model(weights, "CPU", {"ENABLE_CPU_PINNING": "NO"})

@@ -1,0 +1,108 @@
+"""Whether a sign is of a kind that is given in plain words."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from PIL import Image
+
+from readreel.errors import UsageError
+from readreel.index.identity import file_state
+from readreel.methods.tracked.gallery import Gallery
+from readreel.methods.tracked.views import View
+from readreel.models import Encoded, Prompt, VisionLanguageModel
+from readreel.models.embedding import Embedder
+from readreel.models.loading import Lazy
+from readreel.records import Sign
+from readreel.settings import Settings
+from readreel.spotting.scanning import GLIMPSE
+from readreel.words import fold, printable, words
+
+LONGEST_KIND = 200  # characters
+LONGEST_READING = 80
+QUESTION = "Reference OCR token: {reading}\nIs this text {one}? Answer yes or no."
+# Nearness in meaning tips a small model's weak verdicts, and is too light to overturn a firm one.
+PULL = 4.0  # log-odds for each unit of nearness
+NEUTRAL = 0.25
+UNRELATED = 0.08
+FIRM_NO = -2.0  # log-odds
+GLIMPSE_DOUBT = 0.5  # log-odds
+LEAN_ON_SIGNS = 1.5  # times the lean on a blank
+_QUALIFIER = re.compile(r" (?:of|on|in|for|with|without|at|to|from|about|that|which|\w+ing (?:an?|the|to))\b")
+_PLURAL = re.compile(r"(?:(?<=ss)|(?<=\bbus)|(?<=x)|(?<=[cs]h))es$|(?<=\w\w[^sui])s$|(?<=menu)s$|(?<=\bad)s$")
+
+
+@dataclass(frozen=True)
+class Judge:
+    """`identity` changes whenever the model does. Without one, its verdicts are not kept."""
+
+    kind: str
+    model: VisionLanguageModel
+    embedder: Embedder
+    identity: str | None = None
+
+    def nearness(self, views: Sequence[View]) -> list[float]:
+        """Of each reading to the kind, in meaning."""
+        kind, *readings = self.embedder.vectors([self.kind, *(view.reading.lower() for view in views)])
+        return [float(kind @ reading) for reading in readings]
+
+    def verdicts(self, views: Sequence[View], gallery: Gallery) -> list[float]:
+        """The model's log-odds that each is of the kind."""
+        readings = [view.reading.replace("\n", ", ")[:LONGEST_READING] for view in views]
+        return [verdict - self._lean for verdict in self._asked(readings, gallery.pictures(views))]
+
+    @cached_property
+    def _lean(self) -> float:
+        """A small model leans to yes, more for some kinds than others. Failing to reject a blank shows how much."""
+        [blank] = self._asked(["N/A"], self.model.encode([Image.new("RGB", (64, 64), "grey")]))
+        return LEAN_ON_SIGNS * max(0.0, blank - FIRM_NO)
+
+    def _asked(self, readings: Sequence[str], pictures: Sequence[Encoded]) -> list[float]:
+        questions = (QUESTION.format(reading=reading, one=one_of(self.kind)) for reading in readings)
+        prompts = [Prompt(question, [picture]) for question, picture in zip(questions, pictures, strict=True)]
+        return [math.log((yes + 1e-9) / (no + 1e-9)) for yes, no in self.model.choose(prompts, ["yes", "no"])]
+
+
+def is_unrelated(kind: str, reading: str, nearness: float) -> bool:
+    """Only words can show that: a bare number may be anything, and the vectors do not cover other scripts."""
+    return nearness < UNRELATED and all(re.search("[a-z]{2}", fold(text)) for text in (kind, reading))
+
+
+def series_of(kind: str, reading: str) -> str | None:
+    """What readings that differ only in their numbers share, unless the numbers may decide."""
+    if re.search(r"\d", kind) or not re.search("[a-z]{2}", fold(reading)):
+        return None
+    return re.sub(r"\d+(?:[.,]\d+)*", "0", fold(reading))
+
+
+def score(verdict: float, nearness: float, sign: Sign) -> float:
+    """A glimpse is often a scrap of some other sign, so it needs a firmer yes."""
+    glimpsed = sign.sightings == 1 and 0 < sign.end - sign.start < GLIMPSE
+    return 1 / (1 + math.exp(-verdict - PULL * (nearness - NEUTRAL) + GLIMPSE_DOUBT * glimpsed))
+
+
+def one_of(kind: str) -> str:
+    """A model answers best about one thing, so "names of shops" becomes "a name of shops"."""
+    kind = re.sub(r"(?i)^(?:(?:all|every|any|the|an?) )+", "", kind)
+    head = _QUALIFIER.split(kind)[0]
+    single = re.sub(r"(?<=\w\w)ies$", "y", head) if head.endswith("ies") else _PLURAL.sub("", head)
+    return f"{'an' if fold(kind).startswith(tuple('aeio')) else 'a'} {single}{kind[len(head) :]}"
+
+
+def checked_kind(kind: str) -> str:
+    if len(kind) > LONGEST_KIND:
+        raise UsageError(f"the kind has {len(kind):,} characters: keep it under {LONGEST_KIND}")
+    if not words(kind):
+        raise UsageError('the kind has no words: give one such as "speed limit signs"')
+    return " ".join(printable(kind).split())
+
+
+def model_identity(model: VisionLanguageModel, settings: Settings) -> str | None:
+    """None for a caller's own object, since nothing says when that has changed."""
+    if not isinstance(model, Lazy):
+        return None
+    files = sorted(path for path in Path(model.name).expanduser().glob("*") if path.is_file() and path.stat().st_size)
+    return repr((model.name, settings.base_url, settings.device, settings.precision, *map(file_state, files)))
