@@ -47,7 +47,8 @@ def reader_for(options: dict[str, Any]) -> "Reader":
     from readreel.trained import Trained
 
     method = Trained(settings.method, settings.device)
-    return Reader(**options | {"method": method, "model": method.weights})
+    trained: dict[str, Any] = {"method": method, "model": method.weights}
+    return Reader(**options | trained)
 
 
 def _option(setting: "Field[Any]") -> inspect.Parameter:

@@ -124,7 +124,7 @@ class Decoded(NamedTuple):
 
 def greedy(following: Callable[[Tensor], Tensor], begun: Tensor, end: int, longest: int) -> list[Decoded]:
     """`following` gives the log-probability of each next token. Each row of `begun` is a start token."""
-    tokens, steps = begun, []
+    tokens, steps = begun, list[Tensor]()
     while len(steps) < longest and not (tokens[:, 1:] == end).any(1).all():
         steps.append(following(tokens))
         scores = steps[-1] if steps[1:] else steps[0].index_fill(1, begun.new_tensor([end]), -math.inf)

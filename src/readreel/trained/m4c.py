@@ -166,7 +166,7 @@ class M4C(Baseline):
     @torch.no_grad()
     def _spelling(self, words: list[str]) -> Tensor:
         """Each word's PHOC and its word vector. As in FastText, that is a mean over its pieces, so any word has one."""
-        table = self.question.get_input_embeddings().weight
+        table: Tensor = self.question.get_input_embeddings().weight
         if not words:
             return table.new_zeros(0, PHOC_SIZE + table.shape[1])
         pieces, real = self.padded([self.pieces(word)[1:-1] or [self.sep] for word in words])

@@ -94,7 +94,7 @@ class Singularity(Watcher):
         text = self._read(pieces, real)
         same = torch.tensor([[one.frames == other.frames for other in samples] for one in samples], device=self.device)
 
-        pictures = self.shared_picture(seen.unflatten(1, (self.spec["train_frames"], -1))[:, :, 0].mean(1))
+        pictures = self.shared_picture(torch.unflatten(seen, 1, (self.spec["train_frames"], -1))[:, :, 0].mean(1))
         likeness = functional.normalize(pictures) @ functional.normalize(self.shared_text(text[:, 0])).T
         likeness = likeness.float() / self.temperature.clamp(0.001, 0.5)
         truth = same / same.sum(1, keepdim=True)
