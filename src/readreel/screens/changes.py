@@ -1,23 +1,38 @@
 """How one screen's text relates to another's: it is all still there, only its numbers differ, or it has scrolled."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
 
 from readreel.screens.pieces import Piece
 
 DOUBTFUL = 0.9
 SCRAP = 4  # characters
+MOST_SLIPS = 3  # in a piece, and no more than one character in five
 FEWEST_SCROLLED = 16  # letters that must have moved together
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,:]\d+)*")
+_INSIDE_A_WORD = re.compile(r"[^\W\u3040-\u9fff]{2}|[-+.,:]\d")  # the characters on either side of a place
 
 
 class Scroll(NamedTuple):
     distance: float
     above: list[Piece]  # a title bar, which stayed
     gone: list[Piece]
+
+
+class _Solid(NamedTuple):
+    """Text without its spaces, and which of its characters the recogniser doubted."""
+
+    text: str
+    doubts: list[bool]
+
+    @classmethod
+    def of(cls, pieces: Sequence[Piece], skip: int = 0) -> "_Solid":
+        read = (pair for piece in pieces for pair in zip(piece.reading.text, piece.reading.confidences, strict=True))
+        doubts = [confidence < DOUBTFUL for letter, confidence in read if not letter.isspace()]
+        return cls(_solid(pieces)[skip:], doubts[skip:])
 
 
 def letters(pieces: Sequence[Piece]) -> int:
@@ -27,15 +42,53 @@ def letters(pieces: Sequence[Piece]) -> int:
 def survives(piece: Piece, later: Sequence[Piece], rise: float = 0.0) -> bool:
     """Whether its text is still in its place, perhaps typed further, or misread where the recogniser had doubts."""
     there = _in_place_of(piece, later, rise)
-    text, now = _solid([piece]), _solid(there)
-    if text.rstrip("|_") in now:  # either may be a cursor
+    old, now = _Solid.of([piece]), _Solid.of(there)
+    text = old.text.rstrip("|_")  # either may be a cursor
+    if not text or text == now.text.rstrip("|_"):
         return True
-    doubted = any(min(each.reading.confidences) < DOUBTFUL for each in (piece, *there))
-    if len(text) <= SCRAP and not text.isalnum() and (doubted or len(text) == 1):
-        return True  # a scrap of punctuation is no reason for a new section
-    if not doubted or len(now) < 0.8 * len(text) or any(number not in now for number in _NUMBER.findall(text)):
-        return False
-    return fuzz.partial_ratio(text, now) >= 100 * (1 - min(0.2, 3 / len(text)))
+    if _is_scrap(old.text):  # no reason for a new section, unless another has clearly taken its place
+        doubted = any(old.doubts + now.doubts)
+        if doubted or (len(old.text) == 1 and not _is_scrap(now.text.rstrip("|_"))):
+            return True
+    return any(_begins(_Solid.of(there, skip), old._replace(text=text)) for skip in _starts(piece, there))
+
+
+def _is_scrap(text: str) -> bool:
+    return 0 < len(text) <= SCRAP and not any(map(str.isalnum, text))
+
+
+def _starts(piece: Piece, there: Sequence[Piece]) -> Iterator[int]:
+    """How many characters of `there` may lie to the left of the piece, since a row can be read with a prompt or not."""
+    if not there:
+        return
+    first, height = there[0], piece.box.height
+    if (indent := piece.box.x1 - first.box.x1) <= height / 2:
+        yield 0
+    if indent > height / 4:
+        slack = height / 2 + indent / 4  # letters differ in width
+        for at in range(1, len(first.text) + 1):
+            is_near = abs(first.box.width * at / len(first.text) - indent) <= slack
+            if is_near and not _INSIDE_A_WORD.fullmatch(first.text[at - 1 : at + 1]):
+                yield len("".join(first.text[:at].split()))
+
+
+def _begins(now: _Solid, old: _Solid) -> bool:
+    """Whether `now` starts with `old`, but for a few slips in doubtful characters. A number is never a slip."""
+    if now.text.startswith(old.text):
+        return True
+    most = min(MOST_SLIPS, len(old.text) // 5) if any(old.doubts + now.doubts) else 0
+    for length in range(len(old.text) - most, len(old.text) + most + 1):
+        slips = Levenshtein.editops(old.text, start := now.text[:length])
+        if len(slips) <= most and set(_NUMBER.findall(old.text)) <= set(_NUMBER.findall(start)):
+            # A character that one reading lacks has no confidence there, so its neighbours speak for it.
+            near = (
+                old.doubts[max(0, slip.src_pos - (slip.tag == "insert")) : slip.src_pos + 1]
+                + now.doubts[max(0, slip.dest_pos - (slip.tag == "delete")) : slip.dest_pos + 1]
+                for slip in slips
+            )
+            if all(map(any, near)):
+                return True
+    return False
 
 
 def only_numbers_differ(before: Sequence[Piece], after: Sequence[Piece]) -> bool:
@@ -76,4 +129,4 @@ def _in_place_of(piece: Piece, others: Sequence[Piece], rise: float = 0.0) -> li
 
 
 def _solid(pieces: Sequence[Piece]) -> str:
-    return "".join(piece.text for piece in pieces).replace(" ", "")
+    return "".join(word for piece in pieces for word in piece.text.split())

@@ -14,6 +14,7 @@ from readreel.timecodes import format_time
 
 TICK = 1.3  # seconds: numbers that keep changing this fast are a meter, and not the next slide
 TICKS = 4
+HELD = 2 * TICK  # values that stay this long were meant to be read
 MARGIN = 0.1  # of the picture's height
 _CLOCK = re.compile(r"\d:\d\d")
 
@@ -126,7 +127,7 @@ def _drafts(screens: Iterable[Screen | float]) -> Iterator[_Draft]:
 
 
 def _without_ticks(drafts: Iterable[_Draft]) -> Iterator[_Draft]:
-    """A display whose numbers keep changing is one section, with its last values."""
+    """A display whose numbers keep changing is one section, with its last values. Values that are held end it."""
     run: list[_Draft] = []
     live = False
     for draft in drafts:
@@ -134,9 +135,13 @@ def _without_ticks(drafts: Iterable[_Draft]) -> Iterator[_Draft]:
             yield from run
             run, live = [], False
         run.append(draft)
-        live = live or (len(run) >= TICKS and draft.start - run[-TICKS].start < TICK * (TICKS - 1))
+        held = draft.end - draft.start > HELD
+        live = live or (not held and len(run) >= TICKS and draft.start - run[-TICKS].start < TICK * (TICKS - 1))
         if live:
             run = [replace(draft, start=run[0].start, steady=True)]
+        if held:
+            yield from run
+            run, live = [], False
     yield from run
 
 
