@@ -18,8 +18,10 @@ from readreel.listing import finding
 from readreel.listing.framing import portrait_alone
 from readreel.listing.judging import is_unrelated, one_of
 from readreel.listing.repeats import without_repeats
+from readreel.listing.rows import Listed
 from readreel.methods.tracked.views import Scenery
 from readreel.models.loading import Lazy
+from readreel.reader import Found
 from readreel.synthetic.scene import random_scene
 
 
@@ -169,6 +171,38 @@ def test_only_a_glimpse_of_the_same_sign_is_dropped(second, rows):
     signs = [replace(scan_of(each).signs[0], id=n) for n, each in enumerate([line("LIMIT 40"), second])]
     kept = without_repeats(signs)
     assert (len(kept), kept[0].text) == (rows, "LIMIT 40")
+
+
+def distinct(*lines):
+    return without_repeats([replace(scan_of(each).signs[0], id=n) for n, each in enumerate(lines)])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "until"),
+    [
+        ("SPEED LIMIT 50km/h", "SPEED LIMIT 30km/h", 21),
+        ("Regular $3.49", "Regular $3.59", 21),
+        ("Boarding gate B12", "Boarding gate B14", 21),
+        ("LIMIT 55", "LIMIT 5", 40),
+        ("LEFT LANE CLOSED AHEAD", "RIGHT LANE CLOSED AHEAD", 40),
+    ],
+)
+def test_a_sign_that_changes_in_place_keeps_both_texts(first, second, until):
+    assert [sign.text for sign in distinct(line(first, 0, 20), line(second, 20, until))] == [first, second]
+
+
+def test_what_a_dropped_glimpse_read_is_a_rival():
+    [sign] = distinct(line("HARBOUR ROAD", 0, 20), line("HARBOUR ROA", 20, 21.5), line("HARBOUR RO", 21.5, 22))
+    assert (sign.text, sign.rivals) == ("HARBOUR ROAD", ("HARBOUR ROA", "HARBOUR RO"))
+
+
+def test_the_ending_chooses_the_format_or_is_refused(command, monkeypatch, tmp_path):
+    row = Listed.of(scan_of(line("STOP")).signs[0], "a.mp4", 0.9)
+    monkeypatch.setattr(Reader, "find", lambda *_, **__: Found([row], [], []))
+    assert command("find", "signs", "a.mp4", "-o", tmp_path / "x.jsonl").code == 0
+    assert json.loads((tmp_path / "x.jsonl").read_text())["text"] == "STOP"
+    refused = command("find", "signs", "a.mp4", "-o", tmp_path / "x.xlsx")
+    assert (refused.code, "--format" in refused.err, (tmp_path / "x.xlsx").exists()) == (2, True, False)
 
 
 @pytest.mark.slow

@@ -28,6 +28,9 @@ class Format(StrEnum):
     geojson = "geojson"
 
 
+_ENDINGS = {f".{form}": form for form in Format if form != Format.table}
+_ENDINGS |= {".jsonl": Format.json, ".ndjson": Format.json, ".htm": Format.html, ".txt": Format.table, "": Format.table}
+
 Form = Annotated[Format | None, typer.Option("--format", help="What to write. Default: by -o's ending, or a table.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
@@ -88,8 +91,10 @@ def _chosen(form: Format | None, as_json: bool, as_csv: bool, output: Path | Non
     given = {each for each, wanted in ((form, True), (Format.json, as_json), (Format.csv, as_csv)) if each and wanted}
     if len(given) > 1:
         raise UsageError(f"{' and '.join(sorted(given))} are both asked for: choose one")
-    ending = output.suffix.lower()[1:] if output else ""
-    return given.pop() if given else Format.__members__.get(ending, Format.table)
+    ending = output.suffix.lower() if output else ""
+    if not given and ending not in _ENDINGS:
+        raise UsageError(f"no format goes with the ending {ending}: choose one with --format")
+    return given.pop() if given else _ENDINGS[ending]
 
 
 def _finish(found: "Found", title: str, form: Format, output: Path | None, columns: Sequence[str]) -> None:

@@ -1,34 +1,60 @@
 """One row for each physical sign, although a scan may hold a second glimpse of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rapidfuzz import fuzz
 
 from readreel.records import Sign
-from readreel.words import squeezed
+from readreel.words import squeezed, words
 
 SAME_TEXT = 85  # fuzz.partial_ratio: a cut letter is often misread
 LAPSE = 1.0  # seconds
+BRIEF = 2.0  # seconds: what reads otherwise for longer than this does say something else
 
 
 def without_repeats(signs: Sequence[Sign]) -> list[Sign]:
-    """Two signs that say the same are both kept, unless they were also in one place at one time."""
-    repeats: set[int] = set()
+    """Two signs that say the same are both kept, unless they were also in one place at one time.
+
+    What a dropped glimpse read is kept among the rivals of its sign.
+    """
+    wholes: dict[int, int] = {}
     showing: list[Sign] = []
     for sign in sorted(signs, key=lambda sign: sign.start):
         showing = [other for other in showing if other.end + LAPSE >= sign.start]
         for other in showing:
-            glimpse, whole = sorted((sign, other), key=lambda each: (len(squeezed(each.text)), each.sightings))
+            glimpse, whole = sorted((sign, other), key=_fullness)
             if _is_glimpse_of(glimpse, whole):
-                repeats.add(glimpse.id)
+                wholes[glimpse.id] = whole.id
         showing.append(sign)
-    return [sign for sign in signs if sign.id not in repeats]
+    kept = {sign.id: sign for sign in signs if sign.id not in wholes}
+    for glimpse in (sign for sign in signs if sign.id in wholes):
+        number = glimpse.id
+        while number in wholes:
+            number = wholes[number]
+        whole, readings = kept[number], (glimpse.text.replace("\n", " "), *glimpse.rivals)
+        rivals = (text for text in readings if squeezed(text) != squeezed(whole.text))
+        kept[number] = replace(whole, rivals=(*whole.rivals, *rivals))
+    return list(kept.values())
+
+
+def _fullness(sign: Sign) -> tuple[int, int, float]:
+    return len(squeezed(sign.text)), sign.sightings, sign.end - sign.start
 
 
 def _is_glimpse_of(glimpse: Sign, whole: Sign) -> bool:
     part, text = squeezed(glimpse.text), squeezed(whole.text)
-    other_number = any(word.isdigit() and word not in text for word in glimpse.text.split())
-    if other_number or fuzz.partial_ratio(part, text) < SAME_TEXT:
+    if part != text and (
+        glimpse.end - glimpse.start > BRIEF
+        or _has_another_number(glimpse, whole)
+        or fuzz.partial_ratio(part, text) < SAME_TEXT
+    ):
         return False
     seen = min(glimpse.path, key=lambda seen: max(whole.path[0].time - seen.time, seen.time - whole.path[-1].time, 0))
     return seen.box.share_inside(whole.box_at(seen.time).padded(seen.box.height, seen.box.height / 2)) > 0.6
+
+
+def _has_another_number(glimpse: Sign, whole: Sign) -> bool:
+    """One end of a number is no other number, as the picture's edge may have cut it."""
+    numbers, known = (word for word in words(glimpse.text) if word[0].isdigit()), words(whole.text)
+    return any(not any(word.startswith(number) or word.endswith(number) for word in known) for number in numbers)

@@ -21,19 +21,36 @@ _DATES = [
         rf"(?P<month>{_MONTH})[-/ ]?(?P<day>\d\d?)[-/., ]+(?P<year>\d{{4}})",
     )
 ]
-_TIME = re.compile(r"(?<![\d?:])(\d\d?) ?: ?(\d\d)(?: ?: ?(\d\d))?(?![\d?:])(?: ?([AP])M)?", re.I)
+_HALF_DAY = r"[AP]\.?M\.?"
+_AFTERNOON = ("P", "下午", "午後")
+_TIME = re.compile(
+    rf"(?P<recording>REC[ :]*(?=0?0:))?(?:(?P<before>(?<![a-z]){_HALF_DAY}|上午|下午|午前|午後) ?)?"
+    r"(?<![\d?:])(?P<hour>\d\d?) ?: ?(?P<minute>\d\d)(?: ?: ?(?P<second>\d\d))?(?![\d?:])"
+    rf"(?: ?(?P<after>{_HALF_DAY}))?",
+    re.IGNORECASE,
+)
 _DEGREES = r"\d{1,3}[.,]\d{3,}°?"
 _SEXAGESIMAL = r"\d{1,3} ?[°º] ?\d\d?(?:\.\d+ ?['\u2019\u2032]?|[ '\u2019\u2032]+\d\d?(?:\.\d+)? ?[\"'\u201d\u2033]*)"
 _ANGLE = rf"{_BEGIN}(?:{_DEGREES}|{_SEXAGESIMAL}){_END}"
-_NORTH, _EAST = rf"(?P<ns>[NS])[: ]*(?P<lat>{_ANGLE})", rf"(?P<ew>[EW])[: ]*(?P<lon>{_ANGLE})"
+_LAT, _LON = (rf"(?P<{name}_sign>[-\u2212]?)(?P<{name}>{_ANGLE})" for name in ("lat", "lon"))
+_NORTH, _EAST = rf"(?P<lat_before>[NS])[: ]*{_LAT}", rf"(?P<lon_before>[EW])[: ]*{_LON}"
+# A letter after a labelled angle is its hemisphere. If it runs on into a word, there is no telling.
+_LATITUDE, _LONGITUDE = (
+    rf"(?i:{label})[:= ]*(?:(?P<{name}_before>[{sides}])[: ]*)?{angle}"
+    rf"(?: ?(?P<{name}_after>[{sides}])(?![A-KM-Za-z])|(?![° ]*(?i:[{sides}])))"
+    for name, label, sides, angle in (
+        ("lat", r"lat(?:itude|\.)?", "NS", _LAT),
+        ("lon", r"(?:long?|lng)(?:itude|\.)?", "EW", _LON),
+    )
+)
 _POSITIONS = [
-    re.compile(form)
-    for form in (
-        rf"{_NORTH}[ ,;/]*{_EAST}",
-        rf"{_EAST}[ ,;/]*{_NORTH}",
-        rf"(?P<lat>{_ANGLE}) ?(?P<ns>[NS])[ ,;/]*(?P<lon>{_ANGLE}) ?(?P<ew>[EW])",
-        rf"(?i)lat[a-z]*[:= ]*(?P<ns>-?)(?P<lat>{_ANGLE})[ ,;/]*"
-        rf"l(?:on|ng)[a-z]*[:= ]*(?P<ew>-?)(?P<lon>{_ANGLE})(?! ?[EW])",
+    re.compile(rf"{first}[ ,;/]*{second}")
+    for first, second in (
+        (_LATITUDE, _LONGITUDE),
+        (_LONGITUDE, _LATITUDE),
+        (_NORTH, _EAST),
+        (_EAST, _NORTH),
+        (rf"{_LAT} ?(?P<lat_after>[NS])", rf"{_LON} ?(?P<lon_after>[EW])"),
     )
 ]
 
@@ -96,13 +113,23 @@ def _date(text: str) -> dict[str, Any]:
 
 def _clock(text: str) -> dict[str, Any]:
     date = _date_match(text)
-    if not (match := _TIME.search(text.replace(date[0], " ") if date else text)):
-        return {}
-    hour, minute, second = (int(part or 0) for part in match.groups()[:3])
-    if match[4] and hour <= 12:
-        hour = hour % 12 + 12 * (match[4].upper() == "P")
+    text = text.replace(date[0], "\0") if date else text
     # Without a date, two numbers are as likely a running time or a score.
-    return {"clock": datetime.time(hour, minute, second)} if date or match[3] else {}
+    times = [time for time in _TIME.finditer(text) if date or time["second"]]
+    if len(times) > 1 or not date:
+        times = [time for time in times if not time["recording"]]
+    if len(times) > 1:
+        times = [
+            t for t in times if re.search(r"\0\D{0,6}$", text[: t.start()]) or re.match(r"\D{0,6}\0", text[t.end() :])
+        ]
+        if len(times) != 1:
+            raise _Doubt("is ambiguous: several are shown")
+    if not times:
+        return {}
+    hour, minute, second = (int(times[0][part] or 0) for part in ("hour", "minute", "second"))
+    if (half := times[0]["after"] or times[0]["before"]) and hour <= 12:
+        hour = hour % 12 + 12 * half.upper().startswith(_AFTERNOON)
+    return {"clock": datetime.time(hour, minute, second)}
 
 
 def _position(text: str) -> dict[str, Any]:
@@ -111,8 +138,18 @@ def _position(text: str) -> dict[str, Any]:
     latitude, longitude = _degrees(match["lat"], 90), _degrees(match["lon"], 180)
     if not latitude and not longitude:
         raise _Doubt("is zero, as before a camera has found its satellites")
-    south, west = (-1 if match[name] in ("S", "W", "-") else 1 for name in ("ns", "ew"))
-    return {"latitude": round(south * latitude, 6), "longitude": round(west * longitude, 6)}
+    return {
+        "latitude": round(_sign(match, "lat") * latitude, 6),
+        "longitude": round(_sign(match, "lon") * longitude, 6),
+    }
+
+
+def _sign(match: re.Match[str], name: str) -> int:
+    marks = filter(None, (match.groupdict().get(f"{name}_{place}") for place in ("before", "sign", "after")))
+    signs = {1 if mark in "NE" else -1 for mark in marks}
+    if len(signs) > 1:
+        raise _Doubt(f"{match[0]} is ambiguous: its signs and hemispheres disagree")
+    return signs.pop() if signs else 1
 
 
 def _degrees(angle: str, most: int) -> float:
