@@ -82,14 +82,30 @@ def test_answers_agree_as_scoring_has_it(first, second, common):
 
 
 @pytest.mark.parametrize(
-    "question", ["What is the license plate?", "Read the Number-plate", "What is the registration number of the van?"]
+    "question",
+    [
+        "What is the license plate?",
+        "Read the Number-plate",
+        "What is the registration number of the van?",
+        "What is the car's registration?",
+        "What does the plate of the bus say?",
+    ],
 )
 def test_licence_plates_are_refused(question):
     with pytest.raises(UsageError, match="licence plates"):
         rules.allowed_question(question)
 
 
-@pytest.mark.parametrize("question", ["What is on the shop's name plate?", "What is the number of the bus?"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What is on the shop's name plate?",
+        "What is the number of the bus?",
+        "What does the plate under the bus stop sign say?",
+        "What is on the plate at the car park?",
+        "When does the vehicle registration office open?",
+    ],
+)
 def test_other_plates_and_numbers_are_allowed(question):
     assert rules.allowed_question(question) == question
 

@@ -13,8 +13,14 @@ ANSWERS_A_QUESTION = 10
 LONGEST_TEXT = 500
 
 _PLATE = re.compile(r"\b(licen[cs]e|number|reg(istration)?|vanity)[ -]?plates?\b|\bplate (number|no)s?\b")
-_REGISTRATION = re.compile(r"\b(registration|licen[cs]e) (number|no|mark)s?\b|\bplates?\b")
-_VEHICLE = re.compile(r"\b(car|van|truck|lorry|bus|taxi|cab|suv|vehicle|(motor)?(bike|cycle)|scooter)s?\b")
+# A plate below something belongs to a road sign, and there is no vehicle in a bus stop or a car registration office.
+_PLACE = r"(stop|station|park|wash|lane|rank|stand|shelter|depot|hire|rental|dealer(ship)?|shop|office|cent(re|er))s?\b"
+_REGISTRATION = re.compile(
+    rf"\b(registration|licen[cs]e|reg (number|no))s?\b(?! {_PLACE})|\bplates?\b(?! (under(neath)?|below|beneath)\b)"
+)
+_VEHICLE = re.compile(
+    rf"(?<!food )\b(car|van|truck|lorry|bus|taxi|cab|suv|vehicle|(motor)?(bike|cycle)|scooter)s?\b(?![ -]{_PLACE})"
+)
 
 
 def tidy(text: str, what: str) -> str:
