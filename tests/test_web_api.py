@@ -4,15 +4,20 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import httpx2
 import pytest
 from fakes import FixedSpotter
 from media import Caption, caption_video, counting_video, draw
 from PIL import Image, ImageStat
+from scans import line, scan_of
 from serving import GatedMethod, GatedSpotter, address_of, client_of, eventually, states
 from web_harness import serving
 
+from readreel.listing.rows import Listed
+from readreel.listing.stamps import parse_stamp
+from readreel.reader import Found, Reader
 from readreel.web import server
 
 TOKEN = "a-token-for-these-tests"
@@ -129,6 +134,15 @@ def test_frames_come_in_any_order_from_a_file_no_browser_plays(tmp_path):
         assert [round((ImageStat.Stat(picture).mean[1] - 8) / 6) for picture in pictures] == [5, 6, 35, 1, 39]
         assert Image.open(io.BytesIO(frame(crop="-5,8,20,999").content)).size == (20, 40)
         assert {frame(**bad).status_code for bad in ({"crop": "9,9,1,1"}, {"crop": "x"}, {"time": "nan"})} == {400}
+
+
+def test_find_sends_all_that_the_command_prints(client, clip, monkeypatch):
+    sign = replace(scan_of(line("STOP")).signs[0], rivals=("SHOP",))
+    row = Listed.of(sign, "", 0.9, parse_stamp("03/04/2022 11:30:24 N31.31179 W101.36604"))
+    monkeypatch.setattr(Reader, "find", lambda _, kind, path: Found([replace(row, video=str(path))], [], []))
+    eventually(lambda: states(client)["stop.mp4"] == "ready")
+    [hit] = client.get("/api/find", params={"kind": "signs"}).json()["hits"]
+    assert hit == json.loads(json.dumps(row.to_json())) | {"video": "stop.mp4", "video_id": hit["video_id"]}
 
 
 def test_scan_paths_search_and_exports_agree(client):

@@ -108,10 +108,23 @@ class Answer(BaseModel):
     seconds: float = Field(description="Spent on the answer, without waiting.")
 
 
+class Stamp(Text):
+    """What the video's overlay said. A value that is in doubt is null, and `notes` says why."""
+
+    date: str | None
+    clock: str | None
+    latitude: float | None
+    longitude: float | None
+    notes: list[str]
+
+
 class Hit(Placed):
     video: str
     video_id: str
     score: float
+    sightings: int | None = Field(None, description="Only `find` fills in this and what follows.")
+    rivals: list[str] = []
+    stamp: Stamp | None = None
 
 
 class Hits(BaseModel):

@@ -6,7 +6,7 @@ import { watchAddress } from "./watch.js";
 
 const MODES = {
   search: { label: "Words", name: "query", example: "A word or phrase, such as airport", hint: "Finds text wherever it is written, and forgives a misread letter. Numbers must match exactly." },
-  find: { label: "Signs of a kind", name: "kind", example: "A kind, such as speed limits or shop names", hint: "The model looks at every sign, so this takes longer than a search for words." },
+  find: { label: "Signs of a kind", name: "kind", example: "A kind, such as speed limits or shop names", hint: "The model looks at the signs whose words could fit, so this takes longer than a search for words." },
 };
 const PAGE = 60;
 
