@@ -2,10 +2,15 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from fakes import FakeModel
 from PIL import Image
+from safetensors.numpy import save_file
 
+from readreel import Reader
 from readreel.errors import ModelUnavailableError
 from readreel.models.hub import fetch
 
@@ -69,6 +74,16 @@ def test_a_model_too_large_for_memory_is_refused_before_it_loads(tmp_path):
     (tmp_path / "model.safetensors").write_bytes(bytes(2000))
     with pytest.raises(ModelUnavailableError, match="choose a smaller model"):
         fetch(str(tmp_path), memory=1000)
+
+
+def test_16_bit_weights_count_double_in_float32(tmp_path, monkeypatch):
+    (tmp_path / "config.json").write_text("{}")
+    save_file({"weight": np.zeros(1000, np.float16)}, tmp_path / "model.safetensors")
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=3000))
+    monkeypatch.setattr("readreel.models.local.model.LocalModel.load", lambda *_: FakeModel())
+    assert Reader(model=tmp_path, device="cpu", precision="bfloat16").model.encode([]) == []
+    with pytest.raises(ModelUnavailableError, match="in float32 needs"):
+        Reader(model=tmp_path, device="cpu", precision="float32").model.encode([])
 
 
 def test_ctrl_c_ends_quietly(drive, tmp_path):

@@ -7,6 +7,7 @@ from mock_server import mock_server
 
 from readreel import Prompt, Reader
 from readreel.errors import ContextOverflowError
+from readreel.models.remote import RemoteModel
 
 YES_NO = ["yes", "no"]
 SMOLVLM = ["smolvlm", pytest.param("smolvlm on transformers", marks=pytest.mark.slow)]
@@ -72,8 +73,20 @@ def test_the_empty_option_takes_the_rest(subject, prompts):
 
 
 def test_special_tokens_in_text_stay_text(subject, prompts):
-    text = "It says <image> <|image_pad|> <|im_end|> <end_of_utterance>. Answer yes or no."
-    assert 0 < subject[0].choose([Prompt(text, prompts[0].pictures)], YES_NO)[0][0] < 1
+    special = "<image>", "<|image_pad|>", "<|im_end|>", "<end_of_utterance>"
+    prompt = Prompt(f"It says {' '.join(special)}. Answer yes or no.", prompts[0].pictures)
+    engine = subject[0]._model
+    assert 0 < engine.choose([prompt], YES_NO)[0][0] < 1
+    if isinstance(engine, RemoteModel):
+        pytest.skip("the server tokenizes")
+    if chat := getattr(engine, "_chat", None):
+        known = chat.tokenizer.get_vocab()
+        tokens, bare = (chat.tokenize("".join(chat.split(each))) for each in (prompt, Prompt("", prompt.pictures)))
+    else:
+        known, tokens, bare = engine._tokenizer.get_vocab(), engine._tokenize(prompt.text), []
+    reserved = {known[token] for token in special if token in known}
+    assert reserved
+    assert [token for token in tokens if token in reserved] == [token for token in bare if token in reserved]
 
 
 def test_nothing_gives_nothing(subject):

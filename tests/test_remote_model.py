@@ -46,6 +46,10 @@ def test_passing_trouble_is_survived(server, model, trouble):
         (failure(404, "no such model"), ModelUnavailableError, "does not serve mock"),
         (failure(401, "bad key"), ModelUnavailableError, "READREEL_API_KEY"),
         (failure(500, "oops"), ModelError, "oops"),
+        (failure(500, "runner: context canceled"), ModelError, r"failed \(.*context canceled"),
+        ((400, {"error": "the request exceeds the context size"}), ContextOverflowError, "exceeds the context"),
+        ((400, {"detail": "maximum context length is 4096"}), ContextOverflowError, "4096"),
+        ((422, {"detail": [{"msg": "no", "input": "What?"}]}), ModelError, r"\(HTTP 422 no\)"),
         ((200, {"hello": "world"}), ModelError, "no completion"),
     ],
 )
@@ -68,6 +72,45 @@ def test_a_server_without_log_probabilities_is_asked_for_them_once(server, model
     assert model.generate(ASK)[0].log_probability is None
     assert len(server.requests) == 3
     assert server.requests[-1][1]["chat_template_kwargs"] == {"enable_thinking": False}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda request: {"detail": "Unexpected fields: reasoning_effort"},
+        lambda request: {"error": "reasoning_effort is unknown"},
+        lambda request: {"detail": [{"loc": ["body", "reasoning_effort"], "msg": "Not allowed", "input": request}]},
+        lambda request: {"message": str([{"loc": ("body", "reasoning_effort"), "input": request}])},
+    ],
+)
+def test_only_the_rejected_parameter_is_dropped(server, model, body):
+    server.usual = lambda request: (422, body(request)) if "reasoning_effort" in request else completion("40")
+    assert model.generate(ASK)[0].text == "40"
+    (_, first), (_, second) = server.requests
+    assert first.keys() - second.keys() == {"reasoning_effort"}
+
+
+@pytest.mark.parametrize(("most", "yes", "asked"), [(5, 0.75, [20, 5, 5]), (0, 1, [20, 5, None, None])])
+def test_fewer_alternatives_are_tried_before_none(server, model, most, yes, asked):
+    def reply(request):
+        if request.get("top_logprobs", 0) > most:
+            return failure(400, f"Range of top_logprobs should be [0, {most}]")
+        return completion("Yes", {"Yes": 0.6, "No": 0.2} if "logprobs" in request else None)
+
+    server.usual = reply
+    assert [model.choose(ASK, ["yes", "no"])[0][0] for _ in range(2)] == pytest.approx([yes, yes])
+    assert [request.get("top_logprobs") for _, request in server.requests] == asked
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+@pytest.mark.parametrize("variable", ["http_proxy", "all_proxy"])
+def test_a_server_on_this_machine_is_reached_without_the_proxy(server, monkeypatch, host, variable):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with mock_server() as proxy:
+        monkeypatch.setenv(variable, proxy.url.removesuffix("/v1"))
+        Reader(model="mock", base_url=server.url.replace("127.0.0.1", host)).model.generate(ASK)
+    assert (len(server.requests), proxy.requests) == (1, [])
 
 
 def test_requests_overlap_up_to_the_limit(server):

@@ -1,6 +1,7 @@
 """A model's name to a folder on disk."""
 
 import logging
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import psutil
 from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 from huggingface_hub.errors import EntryNotFoundError, HFValidationError
+from safetensors import safe_open
 
 from readreel.errors import ModelUnavailableError, first_line
 
@@ -36,6 +38,17 @@ def fetch(name: str, memory: int | None = None) -> Path:
         raise ModelUnavailableError(f"{name} has no config.json: name a transformers model")
     _check_fits(name, sum(path.stat().st_size for path in folder.glob("*.safetensors")), memory)
     return folder
+
+
+def check_fits_as_float32(name: str, folder: Path, memory: int | None) -> None:
+    """Weights that are stored in 16 bits take twice as much."""
+    size = 0
+    for path in folder.glob("*.safetensors"):
+        with safe_open(path, "np") as file:
+            tensors = map(file.get_slice, file.keys())
+            halves = sum(math.prod(each.get_shape()) for each in tensors if each.get_dtype() in ("F16", "BF16"))
+        size += path.stat().st_size + 2 * halves
+    _check_fits(f"{name} in float32", size, memory)
 
 
 def fetch_file(name: str, file: str) -> Path:

@@ -63,7 +63,7 @@ def _load(name: str, settings: Settings) -> VisionLanguageModel:
 
         log.info("Using %s at %s", name, settings.base_url)
         return RemoteModel(name, settings)
-    from readreel.models.hub import fetch
+    from readreel.models.hub import check_fits_as_float32, fetch
 
     gpu_memory = _gpu_memory(settings)
     folder = fetch(name, gpu_memory)
@@ -73,8 +73,11 @@ def _load(name: str, settings: Settings) -> VisionLanguageModel:
         from readreel.models.smolvlm.model import SmolVLM
 
         return SmolVLM(folder)
+    from readreel.models.local.hardware import pick_device, pick_dtype
     from readreel.models.local.model import LocalModel
 
+    if pick_dtype(settings.precision, pick_device(settings.device)).itemsize == 4:
+        check_fits_as_float32(name, folder, gpu_memory)
     return LocalModel.load(folder, settings.device, settings.precision, settings.trust_remote_code)
 
 

@@ -14,6 +14,7 @@ import openai
 
 from readreel import progress
 from readreel.errors import ContextOverflowError, ModelError, ModelUnavailableError
+from readreel.hosts import is_loopback
 from readreel.models.memory import PICTURE_PIXELS, within
 from readreel.models.options import shares
 from readreel.models.protocol import Picture, Prompt, Reply
@@ -25,7 +26,13 @@ Result = TypeVar("Result")
 RETRIES = 3
 REPLY_TOKENS = 256  # far above a short answer, so that a cut reply means that something is wrong
 CHOICE_TOKENS = 8
-_OVERFLOW = re.compile(r"context|too (long|large|many)|at most \d+ image|maximum.*(length|images)", re.IGNORECASE)
+ALTERNATIVES, FEW_ALTERNATIVES = 20, 5  # first tokens to ask for; some servers allow only the few
+_OVERFLOW = re.compile(
+    r"context(?! (was )?(cancel|deadline))|too (long|large|many)|at most \d+ image|maximum.*(length|images)",
+    re.IGNORECASE,
+)
+_CAUSE_FIELDS = ("error", "message", "detail", "msg", "loc", "param", "code")
+_ECHO = re.compile(r"""(['"]input['"]:|input_value=).*|data:image/\S+""", re.DOTALL)
 _THOUGHT = re.compile(r"<think>.*?(</think>|$)", re.DOTALL)
 _MARKUP = " \n*_\"'`("
 
@@ -44,13 +51,15 @@ class RemoteModel:
             api_key=self._key or "none",
             timeout=settings.timeout,
             max_retries=RETRIES,
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),  # frames go only to the named server
+            # Frames go only to the named server.
+            http_client=openai.DefaultHttpxClient(follow_redirects=False, mounts=_unproxied(settings.base_url)),
         )
         if not is_openai:  # the client picks these up from OpenAI's variables
             self._client.organization = self._client.project = None
             self._client._custom_headers = {}
         # Servers differ in which of these they accept, and each is dropped once a server objects to it.
         self._wishes = {"logprobs", "temperature", "max_tokens", "chat_template_kwargs", "reasoning_effort"}
+        self._most_alternatives = ALTERNATIVES
 
     def encode(self, pictures: Sequence[Picture]) -> list[str]:
         return [_data_url(picture) for picture in pictures]
@@ -70,7 +79,7 @@ class RemoteModel:
 
     def _choice(self, prompt: Prompt, options: Sequence[str]) -> list[float]:
         """Without log-probabilities, the option that the model wrote takes all of the probability."""
-        choice = self._complete(prompt, CHOICE_TOKENS, alternatives=20)
+        choice = self._complete(prompt, CHOICE_TOKENS, alternatives=ALTERNATIVES)
         first = next((token for token in _tokens(choice) if token.token.strip(_MARKUP)), None)
         starts = [(top.token, math.exp(top.logprob)) for top in (first and first.top_logprobs) or []]
         masses = [sum(mass for start, mass in starts if _means(start, option, options)) for option in options]
@@ -91,15 +100,19 @@ class RemoteModel:
             raise ContextOverflowError(f"the prompt has {len(prompt.pictures)} pictures: raise --max-pictures")
         messages: Any = [{"role": "user", "content": _content(prompt)}]
         while True:
-            wishes = set(self._wishes)
+            wishes, alternatives = set(self._wishes), min(alternatives, self._most_alternatives)
             try:
                 response = self._client.chat.completions.create(
                     model=self.name, messages=messages, extra_body=_parameters(wishes, tokens, alternatives)
                 )
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                unwelcome = {wish for wish in wishes if wish in str(error).lower()}
-                if not unwelcome or ("max_tokens" in unwelcome and _OVERFLOW.search(str(error))):
+                cause = _cause(error).lower()
+                unwelcome = {wish for wish in wishes if wish in cause}
+                if not unwelcome or ("max_tokens" in unwelcome and _OVERFLOW.search(cause)):
                     raise self._explained(error) from None
+                if "logprobs" in unwelcome and alternatives > FEW_ALTERNATIVES and re.search(r"top_logprobs|\d", cause):
+                    self._most_alternatives = FEW_ALTERNATIVES
+                    unwelcome.remove("logprobs")
                 self._wishes -= unwelcome
             except (openai.OpenAIError, ValueError) as error:
                 raise self._explained(error) from None  # the original may quote the key
@@ -110,7 +123,8 @@ class RemoteModel:
 
     def _explained(self, error: Exception) -> ModelError:
         server, status = self._settings.base_url, getattr(error, "status_code", None)
-        said = " ".join((str(error).replace(self._key, "[key]") if self._key else str(error)).split())[:300]
+        cause = f"HTTP {status} {_cause(error)}" if status else str(error)
+        said = " ".join((cause.replace(self._key, "[key]") if self._key else cause).split())[:300]
         if isinstance(error, openai.APITimeoutError):
             return ModelError(f"{server} did not answer in {self._settings.timeout:g} s: raise --timeout")
         if isinstance(error, openai.APIConnectionError):
@@ -120,7 +134,7 @@ class RemoteModel:
             return ModelUnavailableError(f"{server} refused the key (HTTP {status}): put the right one in {variable}")
         if status == 404:
             return ModelUnavailableError(f"{server} does not serve {self.name} ({said}): check --model and --base-url")
-        if status == 413 or (status in (400, 422, 500) and _OVERFLOW.search(said)):
+        if status == 413 or (status in (400, 422, 500) and _OVERFLOW.search(cause)):
             return ContextOverflowError(f"the prompt is too large for {self.name} ({said}): raise the server's context")
         return ModelError(f"{server} failed ({said}): see the server's log, or lower --concurrency")
 
@@ -130,6 +144,26 @@ class RemoteModel:
             return list(progress.counted(pool.map(ask, prompts), "Asking the server", len(prompts)))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _unproxied(base_url: str) -> dict[str, None]:
+    """A proxy from the environment must not get what is meant for this machine. Servers print 0.0.0.0 for it too."""
+    host = urlsplit(base_url).hostname or ""
+    is_here = is_loopback(host) or host in ("0.0.0.0", "::") or host.endswith(".localhost")
+    return {f"all://[{host}]" if ":" in host else f"all://{host}": None} if is_here else {}
+
+
+def _cause(error: Exception) -> str:
+    """What the server said, without any echo of the request, which names every parameter and holds the frames."""
+
+    def said(part: object) -> str:
+        if isinstance(part, dict):
+            part = [part.get(name) for name in _CAUSE_FIELDS]
+        if isinstance(part, list):
+            return " ".join(filter(None, map(said, part)))
+        return _ECHO.sub("", part) if isinstance(part, str) else ""
+
+    return said(getattr(error, "body", None))
 
 
 def _data_url(picture: Picture) -> str:

@@ -1,13 +1,13 @@
 """Who may talk to the server, and what a browser may do with its replies."""
 
 import hmac
-import ipaddress
 import re
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from readreel.hosts import is_loopback
 from readreel.web.failures import refusal
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::(\d+))?")
@@ -20,13 +20,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
 }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def cookie_name(request: HTTPConnection) -> str:

@@ -8,7 +8,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from readreel.errors import ReadreelError, UsageError
-from readreel.web.guard import is_loopback
+from readreel.hosts import is_loopback
 
 
 def listen(host: str, port: int) -> socket.socket:
