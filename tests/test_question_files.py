@@ -10,6 +10,7 @@ from readreel.errors import DataError
 from readreel.evaluation.media import locate_videos
 from readreel.evaluation.predictions import read_predictions
 from readreel.evaluation.questions import Question, read_questions
+from readreel.evaluation.scoring import score
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +119,33 @@ def test_a_faulty_file_names_the_row_and_the_cause(read, content, message):
 def test_predictions_keep_their_spelling(tmp_path):
     (tmp_path / "predictions.json").write_text('{"1": {"video_id": 3, "answer": 1.50}, "2": "01"}')
     assert [prediction.answer for prediction in read_predictions(tmp_path).values()] == ["1.50", "01"]
+
+
+def test_an_accent_scores_the_same_however_it_is_composed(read, tmp_path):
+    questions = read("video,question,answer\ne\u0301.mp4,Who?,Zoe\u0308\nb.mp4,Who?,Zo\u00eb")
+    (tmp_path / "predictions.json").write_text(json.dumps({"1": "Zo\u00eb", "2": "Zoe\u0308"}))
+    report = score(questions, read_predictions(tmp_path))
+    assert (report["accuracy"], report["anls"], questions[0].video) == (100, 100, "e\u0301.mp4")
+
+
+@pytest.mark.parametrize(("written", "ids"), [("1.0 2.00", "1 2"), ("1.0 1", "1.0 1"), ("1.0 1.1", "1.0 1.1")])
+def test_whole_ids_lose_their_zeros_where_that_is_unambiguous(read, written, ids):
+    questions = read("id,video,question\n" + "".join(f"{name},a.mp4,Who?\n" for name in written.split()))
+    assert [question.id for question in questions] == ids.split()
+
+
+def test_a_prediction_finds_its_question_with_or_without_zeros(command, tmp_path):
+    (tmp_path / "predictions.json").write_text(json.dumps(dict.fromkeys(["1.0", "3/2", "4", "4.0", "5.0"], "x")))
+    assert list(read_predictions(tmp_path, ["1", "3/2.0", "4", "5", "5.00"])) == ["1", "3/2.0", "4", "4.0", "5.0"]
+    (tmp_path / "questions.csv").write_text("id,video,question,answer\n1,a.mp4,Who?,x")
+    assert command("score", tmp_path / "questions.csv", tmp_path, "--json").lines[0]["accuracy"] == 100
+
+
+def test_a_spreadsheets_numbers_are_times_and_videos(read, tmp_path):
+    questions = read("video_id;question;timestamp\n3.0;Who?;2.5E+00\n3.0;Why?;1,5e1")
+    assert [question.evidence_time for question in questions] == [2.5, 15]
+    (tmp_path / "3.mp4").touch()
+    assert locate_videos(questions, tmp_path) == {"3.0": tmp_path / "3.mp4"}
 
 
 def test_videos_are_found_by_path_name_or_stem_and_never_guessed(read, tmp_path):

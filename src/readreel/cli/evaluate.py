@@ -56,7 +56,8 @@ def score(
     from readreel.evaluation import scoring
     from readreel.evaluation.predictions import read_predictions
 
-    asked, made, marks = _labelled(questions), read_predictions(predictions), None
+    asked, marks = _labelled(questions), None
+    made = read_predictions(predictions, [question.id for question in asked])
     if model := _judge(judge, settings):
         from readreel.evaluation.judge import judge as judge_with
 
@@ -77,7 +78,8 @@ def compare(
 
     if len(set(runs)) < 2:
         raise UsageError("there is nothing to compare: name two or more runs")
-    asked, made = _labelled(questions, answerable=True), {str(path): read_predictions(path) for path in runs}
+    asked = _labelled(questions, answerable=True)
+    made = {str(path): read_predictions(path, [question.id for question in asked]) for path in runs}
     reports = {name: scoring.score(asked, predictions) for name, predictions in made.items()}
     first, *others = made
     gains = {name: scoring.paired_difference(asked, made[first], made[name]) for name in others}

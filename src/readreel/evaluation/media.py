@@ -7,6 +7,7 @@ from pathlib import Path
 
 from readreel import progress
 from readreel.errors import DataError
+from readreel.evaluation.ids import whole
 from readreel.evaluation.questions import Question
 from readreel.reader import Reader
 from readreel.video.folders import videos_in
@@ -24,7 +25,7 @@ def locate_videos(questions: Sequence[Question], folder: Path) -> dict[str, Path
             by_name[unicodedata.normalize("NFC", name)].append(path)
     missing = []
     for name in unplaced:
-        match by_name[unicodedata.normalize("NFC", name)]:
+        match by_name[unicodedata.normalize("NFC", name)] or by_name[whole(name)]:
             case []:
                 missing.append(name)
             case [path]:

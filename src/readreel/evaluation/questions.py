@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from readreel.errors import DataError, UsageError
+from readreel.evaluation.ids import as_whole_numbers
 from readreel.evaluation.rows import Row, read_rows
 from readreel.geometry import Box
 from readreel.timecodes import parse_time
@@ -18,6 +19,7 @@ _QUESTION = ("question", "questions")
 _VIDEO = ("video", "videos", "videofile", "videopath", "file", "filename", "videoid", "uniclippedid")
 _ID = ("questionid", "id")
 _ANSWER = re.compile(r"(correct)?answers?\d*")
+_WITH_EXPONENT = re.compile(r"\d+([.,]\d*)?[eE][-+]?\d+")
 _TAGS = {"questiontype": "question_type", "answerinvideo": "answer_in_video", "category": "category"}
 _TAGS |= {"source1": "frames", "source2": "source"}
 
@@ -45,9 +47,10 @@ def read_questions(path: Path) -> list[Question]:
     if not rows:
         raise DataError(f"{path} holds no questions")
     questions = [_question(row, number) for number, row in enumerate(rows, 1)]
-    ids = Counter(question.id for question in questions)
-    # Only EgoTextVQA numbers each video's questions apart; anywhere else a repeat is a mistake.
-    if all(map(_is_egotextvqa, rows)) and len(ids) < len(questions):
+    ids = [question.id for question in questions]
+    if not all(map(_is_egotextvqa, rows)):
+        questions = [replace(q, id=plain) for q, plain in zip(questions, as_whole_numbers(ids), strict=True)]
+    elif len(set(ids)) < len(ids):  # only EgoTextVQA numbers each video's questions apart; elsewhere it is a mistake
         questions = [replace(question, id=f"{question.video_id}/{question.id}") for question in questions]
     first_places: dict[str, str] = {}
     for question, row in zip(questions, rows, strict=True):
@@ -74,7 +77,7 @@ def _question(row: Row, number: int) -> Question:
         id=_first(row, _ID) or str(number),
         video=video,
         video_id=video_id if isinstance(video_id, int) else str(video_id),
-        text=text,
+        text=unicodedata.normalize("NFC", text),
         answers=_answers(row),
         evidence_time=None if _is_egotextvqa(row) else time,
         cutoff=time if _is_egotextvqa(row) else None,
@@ -100,13 +103,15 @@ def _answers(row: Row) -> tuple[str, ...] | None:
     if row.from_spreadsheet:
         given = [cell.split("|") for cell in given]
     texts = (_text(answer, row) for value in given for answer in (value if isinstance(value, list) else [value]))
-    return tuple(filter(None, texts)) or None
+    return tuple(unicodedata.normalize("NFC", text) for text in texts if text) or None
 
 
 def _time(row: Row) -> float | None:
     if not (text := _first(row, ["timestamp"])):
         return None
     try:
+        if _WITH_EXPONENT.fullmatch(text):
+            return parse_time(float(text.replace(",", ".")))
         return parse_time(re.sub(r",(?=\d\d?$)", ".", text))  # 2,5 can only be a decimal comma; 2,500 need not be
     except UsageError as error:
         raise DataError(f"{row.place}: {error}") from error
