@@ -87,7 +87,7 @@ def main() -> None:
         method = Trained(args.folder / kind)
         for frames in ("annotated", "all") if kind == "m4c" else ("all",):
             name = f"{kind}, {frames}"
-            runs[name] = answers(Reader(method, method.weights), asked, videos, args.folder / "runs" / name, frames)
+            runs[name] = answers(Reader(method), asked, videos, args.folder / "runs" / name, frames)
     unseen = never_seen(training, asked)
     show(runs, asked, unseen)
     if few := [question for question in asked if question.video_id < args.tracked_clips]:

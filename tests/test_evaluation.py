@@ -9,7 +9,7 @@ from fakes import FakeModel, FixedSpotter, LastWord
 from media import counting_video
 
 from readreel import Answer, Reader, evaluate
-from readreel.errors import DataError
+from readreel.errors import DataError, UsageError
 from readreel.evaluation.ablation import ablate
 from readreel.evaluation.questions import read_questions
 
@@ -189,6 +189,42 @@ def test_any_method_can_use_supplied_ocr(study, tmp_path, write, method):
     write(tmp_path / "ocr")
     reader = Reader(method, FakeModel(lambda prompt: "one way"), ocr=tmp_path / "ocr")
     assert reader.ask(tmp_path / "a.mp4", "What?").evidence[0].text == "ONE WAY"
+
+
+def supplied(folder, times, *boxes):
+    """A reader whose OCR has a line in each box, which is in shares of the frame."""
+
+    def line(x1, y1, x2, y2):
+        box = {"vertices": [{"x": x1, "y": y1}, {"x": x2, "y": y2}]}
+        frames = [{"timeOffset": f"{time}s", "rotatedBoundingBox": box} for time in times]
+        return {"text": "EXIT", "segments": [{"frames": frames}]}
+
+    (folder / "a.json").write_text(json.dumps({"annotationResults": [{"textAnnotations": [line(*b) for b in boxes]}]}))
+    return Reader(spotter=FixedSpotter(), ocr=folder / "a.json")
+
+
+def test_supplied_boxes_are_cut_to_the_frame_and_empty_ones_dropped(study, tmp_path):
+    reader = supplied(tmp_path, [1], (0.5, -0.5, 1.5, 0.25), (1.01, 0.1, 1.2, 0.2), (0.1, 0.1, 0.3, 0.1))
+    assert [track.box for track in reader.scan(tmp_path / "a.mp4").tracks] == [(32, 0, 64, 12)]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "times"), [(1.2, 1.8, [[1.2, 1.8]]), (1.5, 1.5, [[1.5]]), (0, 4, [[1, 2, 3]]), (3.5, 4, [])]
+)
+def test_supplied_text_is_there_between_its_sightings(study, tmp_path, start, end, times):
+    scan = supplied(tmp_path, [1, 2, 3], (0.1, 0.1, 0.3, 0.2)).scan(tmp_path / "a.mp4", start, end)
+    assert [[seen.time for seen in track.path] for track in scan.tracks] == times
+
+
+def test_a_wrong_method_stops_only_what_asks_and_before_any_work(study, command, tmp_path):
+    files, reader = study("a,Who?,bob"), Reader("magic", FakeModel(), FixedSpotter((2, 2, 60, 20)))
+    assert [track.text for track in reader.scan(tmp_path / "a.mp4").tracks] == ["STOP"]
+    for ask in (lambda: reader.ask("missing.mp4", "Who?"), lambda: evaluate(*files, reader)):
+        with pytest.raises(UsageError, match="no method 'magic'"):
+            ask()
+    for words in (arguments(files), ("ask", tmp_path / "a.mp4", "Who?", "--evidence", files[2])):
+        assert command(*words, "--method", "magic").code == 2
+    assert not files[2].exists()
 
 
 @pytest.mark.slow

@@ -9,16 +9,18 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from fakes import FixedSpotter
+from fakes import FakeModel, FixedSpotter
 from media import Caption, caption_video, draw
 from safetensors.torch import load_file, save_file
 
 from readreel import Reader, progress
 from readreel.errors import DataError, ModelUnavailableError
+from readreel.evaluation.frames import spread
 from readreel.evaluation.questions import Question
+from readreel.models.loading import Lazy
 from readreel.trained import Recipe, Trained, checkpoint, train
 from readreel.trained.baseline import Sample, attending, greedy
-from readreel.trained.features import Squares, spread, stored
+from readreel.trained.features import Squares, stored
 from readreel.trained.regions import PHOC_SIZE, Regions, phoc
 from readreel.trained.watching import ANSWER_PIECES
 
@@ -219,6 +221,34 @@ def test_a_checkpoint_is_a_method_of_ask_and_eval(command, git, photos, tmp_path
     [report] = command(*run, "--method", git).lines
     assert report["model"] == answer["model"]
     assert json.loads((tmp_path / "predictions.json").read_text())["1"]["answer"] == answer["best_guess"]
+
+
+def test_a_served_checkpoint_leaves_the_model_to_the_other_methods(command, git, photos, tmp_path, monkeypatch):
+    services = []
+    monkeypatch.setattr("readreel.web.app.create_app", lambda service, token: services.append(service))
+    monkeypatch.setattr("readreel.web.server.run", lambda app, listener: None)
+    monkeypatch.setattr("readreel.reader.named_model", lambda name, _: Lazy(name, FakeModel))
+    monkeypatch.setenv("READREEL_METHOD", str(git))
+    assert command("serve", "--port", 0, "--uploads", tmp_path, "--model", "mine").code == 0
+    services[0].close()
+    served = services[0]._readers[str(git)]
+    assert served.ask(photos / "0.png", "hue?").model.startswith("git-")
+    assert served.with_settings(method="plain").ask(photos / "0.png", "hue?").model == "mine"
+    assert [track.text for track in reader().scan(photos / "0.png").tracks] == ["STOP"]
+
+
+@pytest.mark.parametrize("option", ["ocr", "recogniser"])
+def test_a_run_is_known_by_the_content_of_what_reads_its_text(recipe, photos, tmp_path, option):
+    def run(name, content):
+        (tmp_path / name).mkdir(exist_ok=True)
+        (file := tmp_path / name / "file").write_text(content)
+        reading = Reader(spotter=FixedSpotter(), device="cpu", **{option: file})
+        train(recipe("git"), photos / "questions.json", photos, tmp_path / "out", reader=reading)
+
+    run("here", "{}")
+    run("moved", "{}")
+    with pytest.raises(DataError, match=f"another --{option}"):
+        run("here", "[]")
 
 
 def test_wrong_training_gets_one_line_and_changes_nothing(command, git, parts, photos, tmp_path):

@@ -62,7 +62,8 @@ class Reader:
         if isinstance(spotter, str) and spotter != "ppocr":
             raise UsageError(f"there is no spotter {spotter!r}: choose ppocr, or pass an object")
         self.settings = Settings.load(method=_name_of(method), model=_name_of(model), **settings)
-        self.method = named_method(self.settings) if method is None or isinstance(method, str) else method
+        if method is not None and not isinstance(method, str):
+            self.method = method
         if model is not None and not isinstance(model, str | os.PathLike):
             self.model = model
         if spotter is not None and not isinstance(spotter, str):
@@ -74,12 +75,18 @@ class Reader:
         self._judge: Judge | None = None
 
     @cached_property
+    def method(self) -> Method:
+        """Made when first needed, so that what asks no question works whatever the settings name."""
+        return named_method(self.settings)
+
+    @cached_property
     def model(self) -> VisionLanguageModel:
         return named_model(self.settings.model, self.settings)
 
     @property
     def model_name(self) -> str:
-        return _name_of(self.model) or ""
+        """A method that answers with a model of its own names that."""
+        return getattr(self.method, "model_name", None) or _name_of(self.model) or ""
 
     @cached_property
     def spotter(self) -> TextSpotter:
@@ -182,9 +189,9 @@ class Reader:
 
     def ask(self, video: FilePath, question: str, start: Time = None, end: Time = None) -> Answer:
         """`start` and `end` are seconds or "m:ss"."""
-        question = checked_question(question)
+        question, method = checked_question(question), self.method
         clip = self.clip(video, start, end)
-        answer = self.method.answer(clip, question, self.model)
+        answer = method.answer(clip, question, self.model)
         warnings = tuple(dict.fromkeys([*clip.video.warnings, *answer.warnings]))
         return replace(answer, question=question, method=self.settings.method, model=self.model_name, warnings=warnings)
 

@@ -43,11 +43,12 @@ def reader_for(options: dict[str, Any]) -> "Reader":
 
     settings = Settings.load(**options)
     if settings.method in ("", "tracked", "sfa", "plain") or not Path(settings.method).expanduser().is_dir():
-        return Reader(**options)
+        reader = Reader(**options)
+        reader.method  # noqa: B018 (a wrong name is refused now, before any work)
+        return reader
     from readreel.trained import Trained
 
-    method = Trained(settings.method, settings.device)
-    trained: dict[str, Any] = {"method": method, "model": method.weights}
+    trained: dict[str, Any] = {"method": Trained(settings.method, settings.device)}
     return Reader(**options | trained)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from readreel.cli.options import with_settings
+from readreel.cli.options import reader_for, with_settings
 from readreel.cli.terminal import complain, say
 
 
@@ -29,7 +29,6 @@ def serve(
     import platformdirs
 
     from readreel.annotation.labels import Labels
-    from readreel.reader import Reader
     from readreel.web import server
     from readreel.web.app import create_app
     from readreel.web.service import Service
@@ -38,7 +37,7 @@ def serve(
     with server.listen(host, port) as listener:
         token = server.token_for(listener.getsockname()[0], os.environ.get("READREEL_TOKEN"))
         store = Uploads(uploads or platformdirs.user_data_path("readreel") / "uploads", max_upload * 10**6)
-        service = Service(Reader(**settings), paths or [], store, Labels(labels) if labels else None, queue)
+        service = Service(reader_for(settings), paths or [], store, Labels(labels) if labels else None, queue)
         app, address = create_app(service, token), server.page_address(listener, token)
         say(address)
         complain("serving", f"uploads are kept in {store.folder}; Ctrl+C stops")

@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from readreel.errors import ModelUnavailableError, ReadreelError, StorageError, first_line
-from readreel.evaluation.metrics import normalised
+from readreel.evaluation.frames import VOTERS, annotated_time, spread, vote
 from readreel.evaluation.predictions import Prediction
 from readreel.evaluation.questions import Question
 from readreel.reader import Reader
 from readreel.records import Answer
 
 Frames = Literal["all", "annotated", "vote"]
-VOTERS = 10
 
 
 def answer_all(reader: Reader, path: Path, questions: Sequence[Question], frames: Frames) -> Iterator[Prediction]:
@@ -41,12 +40,8 @@ def failure(question: Question, error: Exception) -> Prediction:
 def _ask(reader: Reader, path: Path, question: Question, frames: Frames) -> Answer:
     if frames == "all":
         return reader.ask(path, question.text, end=question.cutoff)
-    length = reader.clip(path, end=question.cutoff).duration
-    times = [length * (voter + 0.5) / VOTERS for voter in range(VOTERS)]
-    if frames == "annotated":  # an unanswerable question has no such frame, and gets the middle one
-        times = [min(length / 2 if question.evidence_time is None else question.evidence_time, max(0, length - 0.01))]
+    clip = reader.clip(path, end=question.cutoff)
+    times = [annotated_time(clip, question.evidence_time)] if frames == "annotated" else spread(clip, VOTERS)
     answers = [reader.ask(path, question.text, moment, moment) for moment in dict.fromkeys(times)]
-    votes = [normalised(answer.best_guess) for answer in answers]
-    winner = max(votes, key=votes.count)
-    chosen = answers[votes.index(winner)]
-    return replace(chosen, confidence=votes.count(winner) / len(votes)) if len(votes) > 1 else chosen
+    winner, share = vote([answer.best_guess for answer in answers])
+    return replace(answers[winner], confidence=share) if len(answers) > 1 else answers[winner]

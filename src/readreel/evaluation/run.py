@@ -58,11 +58,11 @@ def run_all(
     ray: bool = False,
 ) -> dict[Path, Report]:
     """A run in each folder. They take each video together, so readers that share work do it once."""
+    settings = {folder: _settings(reader, frames) for folder, reader in readers.items()}  # refuses a wrong method
     paths = locate_videos(questions, videos)
     by_video = defaultdict(list)
     for question in questions:
         by_video[paths[question.video]].append(question)
-    settings = {folder: _settings(reader, frames) for folder, reader in readers.items()}
     with ExitStack() as stack:
         journals = {
             folder: stack.enter_context(open_journal(folder, settings[folder], questions)) for folder in readers

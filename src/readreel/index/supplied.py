@@ -1,6 +1,8 @@
 """Text that another OCR system read, as a scan."""
 
+import hashlib
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -41,14 +43,23 @@ class SuppliedText:
                 f"the OCR of {video.path.name} in {self._source} is malformed ({first_line(error)})"
             ) from error
         pieces = []
-        for text, whole_path, period in lines:
-            if text.strip() and (path := tuple(sorted(s for s in whole_path if start - period < s.time <= end))):
-                time, box = max(path, key=lambda seen: seen.box.area)
-                pieces.append(Track(0, text.strip(), 1.0, path[0].time, path[-1].time + period, time, box, path))
+        for text, sightings, period in lines:
+            clipped = (Sighting(time, box.clipped(video.bounds)) for time, box in sightings)
+            if text.strip() and (path := sorted(seen for seen in clipped if seen.box.area)):
+                whole = _track(text.strip(), path, period)
+                if path := _path_within(whole, start, end, period):
+                    pieces.append(_track(whole.text, path, period))
         ordered = sorted(mend(pieces) if video.path.stem in self._frames else pieces, key=lambda track: track.start)
         tracks = tuple(replace(track, id=number) for number, track in enumerate(ordered, 1))
         size = video.width, video.height
         return Scan(str(video.path), *size, video.duration, video.frame_rate, tracks, tuple(group_signs(tracks)))
+
+    def digest(self) -> str:
+        """Of all that it holds, wherever that is kept."""
+        whole = hashlib.sha256()
+        for stem, path in sorted(self._files.items()):
+            whole.update(os.fsencode(stem) + hashlib.sha256(path.read_bytes()).digest())
+        return whole.hexdigest()[:32]
 
     @cached_property
     def _files(self) -> dict[str, Path]:
@@ -80,6 +91,20 @@ class SuppliedText:
         raise DataError(f"{self._source} has no OCR for {video.path.name}: check --ocr")
 
 
+def _track(text: str, path: list[Sighting], period: float) -> Track:
+    time, box = max(path, key=lambda seen: seen.box.area)
+    return Track(0, text, 1.0, path[0].time, path[-1].time + period, time, box, tuple(path))
+
+
+def _path_within(track: Track, start: float, end: float, period: float) -> list[Sighting]:
+    """A line is also there between its sightings, so an edge of the range that falls between two gets one."""
+    path = [seen for seen in track.path if start - period < seen.time <= end]
+    for edge in (start, end):
+        if track.start < edge < track.path[-1].time and not any(edge - period < seen.time <= edge for seen in path):
+            path.append(Sighting(edge, track.box_at(edge)))
+    return sorted(path)
+
+
 def _load(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
@@ -94,6 +119,7 @@ def _vision(document: dict[str, Any], time: float) -> Iterator[Line]:
     words = [
         (w["description"], _around(w["boundingPoly"]["vertices"])) for w in document.get("textAnnotations", [])[1:]
     ]
+    words = [(text, box) for text, box in words if box.area]
     for row in in_rows([box for _, box in words]):
         lines: list[tuple[str, Box]] = []
         for text, box in (words[index] for index in row):

@@ -38,11 +38,6 @@ class Squares:
         return np.asarray(frame.picture().resize((self.side, self.side), Resampling.BICUBIC))
 
 
-def spread(clip: Clip, count: int) -> list[float]:
-    """The middles of that many equal parts."""
-    return [clip.start + clip.duration * (part + 0.5) / count for part in range(count)]
-
-
 def stored(extractor: Extractor, clip: Clip, times: Sequence[float], shelf: cache.Shelf) -> tuple[Path, ...]:
     """The file of each time's array. Only the frames that have none yet are decoded."""
     folder, video = cache.folder(shelf), content_digest(clip.video.path, cache.folder("index"))

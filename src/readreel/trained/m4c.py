@@ -15,8 +15,7 @@ from torch.nn import functional
 from transformers import BertModel
 
 from readreel.errors import UsageError
-from readreel.evaluation.asking import VOTERS
-from readreel.evaluation.metrics import normalised
+from readreel.evaluation.frames import VOTERS, annotated_time, vote
 from readreel.evaluation.questions import Question
 from readreel.geometry import Box
 from readreel.methods import Clip
@@ -102,7 +101,7 @@ class M4C(Baseline):
         time = question.evidence_time
         if time is None and question.answers:
             time = best_matching_time(clip.scan().tracks, question.text, question.answers)
-        return [clip.duration / 2 if time is None else min(time, max(0, clip.duration - 0.01))]
+        return [annotated_time(clip, time)]
 
     def parameter_groups(self, rate: float) -> list[dict[str, Any]]:
         """The pretrained question encoder learns ten times more slowly."""
@@ -140,9 +139,9 @@ class M4C(Baseline):
             where = sample.frames.index(path), box, " ".join(read["word"])
             guesses.append(Guess(" ".join(text), said.confidence, said.declined, *where))
         voters = [guess for guess in guesses if not guess.declined] or guesses
-        votes = Counter(normalised(guess.text) for guess in voters)
-        best = max(voters, key=lambda guess: (votes[normalised(guess.text)], guess.confidence))
-        return best._replace(confidence=best.confidence * votes[normalised(best.text)] / len(voters))
+        voters.sort(key=lambda guess: -guess.confidence)  # so that the surest wins a tie
+        winner, share = vote([guess.text for guess in voters])
+        return voters[winner]._replace(confidence=voters[winner].confidence * share)
 
     def _context(self, questions: Sequence[str], frames: Sequence[Path]) -> Context:
         regions = [np.load(path) for path in frames]

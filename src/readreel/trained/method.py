@@ -7,6 +7,7 @@ import torch
 
 from readreel import cache
 from readreel.errors import DataError
+from readreel.evaluation.frames import spread
 from readreel.geometry import Box
 from readreel.index.identity import content_digest
 from readreel.methods import Clip
@@ -16,11 +17,11 @@ from readreel.reader import FilePath
 from readreel.records import Answer, Evidence
 from readreel.trained import checkpoint
 from readreel.trained.baseline import Baseline, Sample
-from readreel.trained.features import Extractor, spread, stored
+from readreel.trained.features import Extractor, stored
 
 
 class Trained:
-    """`weights` names the model and these very weights, so that a run cannot resume with others."""
+    """`model_name` names the model and these very weights, so that a run cannot resume with others."""
 
     def __init__(self, folder: FilePath, device: str = "auto") -> None:
         self.name, self._folder, self._device = str(folder), Path(folder).expanduser().absolute(), device
@@ -28,7 +29,7 @@ class Trained:
         if manifest.spec.get("pretraining"):
             raise DataError(f"{folder} is only pretrained, and cannot answer: train again with --start {folder}")
         digest = content_digest(checkpoint.weights_in(self._folder), cache.folder("index"))
-        self.weights = f"{manifest.kind}-{digest[:12]}"
+        self.model_name = f"{manifest.kind}-{digest[:12]}"
         self._warnings = () if manifest.finished else (f"the training of {folder} has not finished",)
 
     @cached_property

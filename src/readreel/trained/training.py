@@ -19,6 +19,7 @@ from readreel.errors import DataError, UsageError
 from readreel.evaluation.media import locate_videos
 from readreel.evaluation.questions import Question, read_questions
 from readreel.index.identity import content_digest
+from readreel.index.supplied import SuppliedText
 from readreel.models.local.hardware import pick_device
 from readreel.reader import FilePath, Reader
 from readreel.trained import checkpoint
@@ -30,6 +31,7 @@ from readreel.trained.recipes import Recipe
 log = logging.getLogger(__name__)
 
 HELD_OUT = 10  # one video in this many validates, where no set is given for that
+_DIGESTED = {"data": "other questions or videos", "ocr": "another --ocr", "recogniser": "another --recogniser"}
 
 
 def train(
@@ -47,7 +49,7 @@ def train(
     device = pick_device(reader.settings.device)
     taught, held = _split(Path(questions), Path(validation) if validation else None, recipe)
     paths = locate_videos(taught + held, Path(videos))
-    run = json.loads(json.dumps(asdict(recipe))) | {"ocr": reader.settings.ocr, "data": _digest(taught, held, paths)}
+    run = json.loads(json.dumps(asdict(recipe))) | _text_sources(reader) | {"data": _digest(taught, held, paths)}
     with _claimed(out, run) as finished:
         if finished:
             log.info("%s is trained already", out)
@@ -96,6 +98,16 @@ def _digest(taught: Sequence[Question], held: Sequence[Question], paths: dict[st
     return hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16]
 
 
+def _text_sources(reader: Reader) -> dict[str, str]:
+    """By their content, since a file can be changed or moved."""
+    ocr, recogniser = reader.settings.ocr, reader.settings.recogniser
+    reader.spotter  # noqa: B018 (refuses a recogniser that is not there)
+    return {
+        "ocr": ocr and SuppliedText(Path(ocr).expanduser()).digest(),
+        "recogniser": recogniser and content_digest(Path(recogniser).expanduser(), cache.folder("index")),
+    }
+
+
 @contextmanager
 def _claimed(out: Path, run: dict[str, Any]) -> Iterator[bool]:
     """Holds a folder that is new or is this same run's, and says whether the run has finished."""
@@ -111,7 +123,7 @@ def _claimed(out: Path, run: dict[str, Any]) -> Iterator[bool]:
         if before and before.kind != run["kind"]:
             raise DataError(f"{out} is a checkpoint of {before.kind}, not of {run['kind']}: choose another --out")
         if before and (changed := [name for name, value in run.items() if before.run.get(name, value) != value]):
-            was = ", ".join("other questions or videos" if n == "data" else f"{n} {before.run[n]!r}" for n in changed)
+            was = ", ".join(_DIGESTED.get(name) or f"{name} {before.run[name]!r}" for name in changed)
             raise DataError(f"{out} was trained with {was}: repeat that to resume, or choose another --out")
         yield bool(before and before.finished)
 
