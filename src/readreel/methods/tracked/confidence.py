@@ -7,9 +7,9 @@ from readreel.methods.tracked.inquiry import Inquiry
 from readreel.methods.tracked.phrasing import sought_in
 from readreel.methods.tracked.weighing import Candidate
 
-BIAS = -3.7
-WEIGHTS = {"likelihood": 0.5, "agreement": 0.4, "expectation": 2.5, "keywords": 1.5, "check": 0.5, "premise": 0.8}
-DECLINE_BELOW = 0.3
+BIAS = -3.0
+WEIGHTS = {"likelihood": 0.36, "agreement": 0.64, "expectation": 2.5, "keywords": 1.45, "check": 0.6, "premise": 0.77}
+DECLINE_BELOW = 0.4
 NO_DOUBT = 2.0  # log-odds; a model says yes so readily that only its doubts tell anything
 
 
