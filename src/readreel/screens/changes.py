@@ -13,7 +13,7 @@ SCRAP = 4  # characters
 MOST_SLIPS = 3  # in a piece, and no more than one character in five
 FEWEST_SCROLLED = 16  # letters that must have moved together
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,:]\d+)*")
-_INSIDE_A_WORD = re.compile(r"[^\W\u3040-\u9fff]{2}|[-+.,:]\d")  # the characters on either side of a place
+_NO_WORD_STARTS = re.compile(r"[^\W\u3040-\u9fff]{2}|[-+.,:]\d|.\s")  # between these two characters
 
 
 class Scroll(NamedTuple):
@@ -68,7 +68,7 @@ def _starts(piece: Piece, there: Sequence[Piece]) -> Iterator[int]:
         slack = height / 2 + indent / 4  # letters differ in width
         for at in range(1, len(first.text) + 1):
             is_near = abs(first.box.width * at / len(first.text) - indent) <= slack
-            if is_near and not _INSIDE_A_WORD.fullmatch(first.text[at - 1 : at + 1]):
+            if is_near and not _NO_WORD_STARTS.fullmatch(first.text[at - 1 : at + 1]):
                 yield len("".join(first.text[:at].split()))
 
 
