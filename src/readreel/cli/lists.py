@@ -28,7 +28,7 @@ class Format(StrEnum):
     geojson = "geojson"
 
 
-_ENDINGS = {f".{form}": form for form in Format if form != Format.table}
+_ENDINGS: dict[str, Format] = {f".{form}": form for form in Format if form != Format.table}
 _ENDINGS |= {".jsonl": Format.json, ".ndjson": Format.json, ".htm": Format.html, ".txt": Format.table, "": Format.table}
 
 Form = Annotated[Format | None, typer.Option("--format", help="What to write. Default: by -o's ending, or a table.")]
