@@ -1,5 +1,7 @@
 """What every implementation of the model protocol must do."""
 
+from unittest.mock import patch
+
 import pytest
 import random_qwen
 from media import Caption, draw
@@ -10,7 +12,10 @@ from readreel.errors import ContextOverflowError
 from readreel.models.remote import RemoteModel
 
 YES_NO = ["yes", "no"]
-SMOLVLM = ["smolvlm", pytest.param("smolvlm on transformers", marks=pytest.mark.slow)]
+SMOLVLM = [
+    "smolvlm",
+    *(pytest.param(f"smolvlm {way}", marks=pytest.mark.slow) for way in ("unrounded", "on transformers")),
+]
 
 
 @pytest.fixture(scope="module", params=[*random_qwen.FAMILIES, "remote", *SMOLVLM])
@@ -20,7 +25,11 @@ def subject(request, tmp_path_factory):
         with mock_server() as server:
             yield Reader(model="mock", base_url=server.url).model, 0
     elif request.param == "smolvlm":
-        yield request.getfixturevalue("real_model"), 0.05  # activations are rounded to 8 bits
+        yield request.getfixturevalue("real_model"), 0.15  # activations are rounded, differently on each processor
+    elif request.param == "smolvlm unrounded":  # which shows that rounding is all the difference
+        exact = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0", "INFERENCE_PRECISION_HINT": "f32"}
+        with patch.dict("readreel.models.smolvlm.conversion.OPTIONS", exact):
+            yield Reader(device="cpu").model, 1e-3
     elif request.param in random_qwen.FAMILIES:
         yield (
             Reader(model=random_qwen.tiny(request.param, tmp_path_factory.mktemp("qwen")), precision="float32").model,

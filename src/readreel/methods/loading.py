@@ -1,8 +1,8 @@
 """A method's name to a method."""
 
-import os
 import pkgutil
 import sys
+from pathlib import Path
 
 from readreel.errors import UsageError, first_line
 from readreel.methods.plain import Plain
@@ -32,8 +32,8 @@ def named_method(settings: Settings) -> Method:
 
 
 def _imported(name: str) -> Method:
-    if os.curdir not in sys.path:
-        sys.path.append(os.curdir)  # last, so that a file here never shadows an installed package
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)  # last, so that a file here never shadows an installed package
     try:
         method: Method = pkgutil.resolve_name(name)()
     except (ImportError, AttributeError, ValueError, TypeError) as error:

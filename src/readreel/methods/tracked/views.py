@@ -21,7 +21,7 @@ LEGIBLE = 22  # a line can still be read in a view this many times its height
 NEARLY_BEST = 0.7  # of a sign's clearest height
 MARGIN = 3  # lines of setting around a portrait
 MOST_STATES = 20
-BUCKET = 10.0  # seconds
+NEARBY = 10.0  # seconds
 
 
 class Line(NamedTuple):
@@ -52,6 +52,10 @@ class View:
     def reading(self) -> str:
         return "\n".join(" ".join(line.text for line in row) for row in self.rows)
 
+    @cached_property
+    def legible_text(self) -> str:
+        return " ".join(squeezed(line.text) for line in self.lines if _is_legible(line.box, self.crop))
+
 
 class Scenery:
     """A scan, arranged for asking what shows when."""
@@ -60,10 +64,10 @@ class Scenery:
         self.scan, self.frame = scan, Box(0, 0, scan.width, scan.height)
         self.tracks = {track.id: track for track in scan.tracks}
         self._signs = {number: sign.id for sign in scan.signs for number in sign.tracks}
-        self._buckets: dict[int, list[Sign]] = defaultdict(list)
+        self._by_second: dict[int, list[Sign]] = defaultdict(list)
         for sign in scan.signs:
-            for bucket in range(int(sign.start / BUCKET), int(sign.end / BUCKET) + 1):
-                self._buckets[bucket].append(sign)
+            for second in range(int(sign.start), int(sign.end) + 1):
+                self._by_second[second].append(sign)
 
     def lines_of(self, sign: Track) -> list[Track]:
         return [self.tracks[number] for number in sign.tracks] if isinstance(sign, Sign) else [sign]
@@ -73,7 +77,8 @@ class Scenery:
         return 2 * box.centre[0] / self.frame.width - 1, 2 * box.centre[1] / self.frame.height - 1
 
     def rows_at(self, time: float, crop: Box) -> tuple[Row, ...]:
-        signs = sorted(self._buckets[int(time / BUCKET)], key=lambda sign: sign.box_at(time)[1::-1])
+        present = (sign for sign in self._by_second[int(time)] if sign.start <= time <= sign.end)
+        signs = sorted(present, key=lambda sign: sign.box_at(time)[1::-1])
         showing = ([track for track in self.lines_of(sign) if _shows(track, time)] for sign in signs)
         return tuple(row for tracks in showing for row in self._rows(tracks, time, crop))
 
@@ -125,7 +130,7 @@ class Scenery:
         for sign in self.subjects:
             lines = self.lines_of(sign)
             earlier = by_time[bisect_left(times, sign.start) : bisect_right(times, sign.end)]
-            nearby = by_time[bisect_left(times, sign.start - BUCKET) : bisect_right(times, sign.end + BUCKET)]
+            nearby = by_time[bisect_left(times, sign.start - NEARBY) : bisect_right(times, sign.end + NEARBY)]
             if not any(_shows_well(view, sign, lines) for view in earlier) and not _says_nothing_new(lines, nearby):
                 side = max(LINES_ACROSS * _line_height(lines, sign.time), 1.3 * sign.box.width, 1.3 * sign.box.height)
                 crop = self._inside(sign.box, side, side)
@@ -162,7 +167,7 @@ def _salience(sign: Track, lines: Sequence[Track]) -> tuple[bool, float]:
 
 def _says_nothing_new(lines: Sequence[Track], views: Sequence[View]) -> bool:
     """As with an advert that is repeated, or the stray half of a word. Short texts such as scores always count."""
-    shown = " ".join(squeezed(line.text) for view in views for line in view.lines if _is_legible(line.box, view.crop))
+    shown = " ".join(view.legible_text for view in views)
     texts = [squeezed(line.text) for line in lines]
     unsure = not all(line.id for line in lines)
     return all(

@@ -13,6 +13,8 @@ from readreel.errors import first_line
 from readreel.models.smolvlm.graphs import Config, Weights, language_graph, vision_graph
 
 GRAPH_VERSION = 1
+# Groups of 64 keep one outlying activation from flattening its whole row, at nearly the speed of no groups.
+OPTIONS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "64", "ENABLE_CPU_PINNING": "NO"}
 
 
 def converted(checkpoint: Path, config: Config) -> Path:
@@ -40,6 +42,4 @@ def _convert(weights: Weights, config: Config, folder: Path) -> None:
 
 def compiled(graph: Path) -> Any:
     """A request to run. OpenVINO picks bf16 on processors that have it, and 8-bit products on the others."""
-    # Groups of 64 keep one outlying activation from flattening its whole row, at nearly the speed of no groups.
-    options = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "64", "ENABLE_CPU_PINNING": "NO"}
-    return ov.Core().compile_model(graph, "CPU", options).create_infer_request()
+    return ov.Core().compile_model(graph, "CPU", OPTIONS).create_infer_request()
