@@ -28,8 +28,8 @@ class Format(StrEnum):
     geojson = "geojson"
 
 
-_ENDINGS: dict[str, Format] = {f".{form}": form for form in Format if form != Format.table}
-_ENDINGS |= {".jsonl": Format.json, ".ndjson": Format.json, ".htm": Format.html, ".txt": Format.table, "": Format.table}
+_OTHER_ENDINGS = {".jsonl": Format.json, ".ndjson": Format.json, ".htm": Format.html, ".txt": Format.table}
+_ENDINGS = {**{f".{form}": form for form in Format if form != Format.table}, **_OTHER_ENDINGS, "": Format.table}
 
 Form = Annotated[Format | None, typer.Option("--format", help="What to write. Default: by -o's ending, or a table.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
