@@ -49,5 +49,5 @@ def test_the_fast_path_agrees_with_transformers(monkeypatch):
         replies = model.generate([Prompt(ONE_WORD, [one]), Prompt(ONE_WORD, [other])])
         results.append(([row[0] for row in model.choose(asked, ["yes", "no"])], [reply.text for reply in replies]))
     (fast_scores, fast_texts), (scores, texts) = results
-    assert fast_scores == pytest.approx(scores, abs=0.12)  # 8-bit rounding moves a score near 0.5 by 0.085
+    assert fast_scores == pytest.approx(scores, abs=0.08)  # the weights still have 8 bits
     assert fast_texts == texts
