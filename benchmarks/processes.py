@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,14 @@ from typing import NamedTuple
 from readreel import cache
 
 READREEL = [sys.executable, "-m", "readreel"]
+# A child's peak memory starts from its parent's, so the parent must be a small process and not this one.
+WATCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\\n", time.perf_counter() - started, usage.ru_maxrss, file=sys.stderr)
+sys.exit(bool(status))
+"""
 
 
 class Measured(NamedTuple):
@@ -22,16 +29,11 @@ class Measured(NamedTuple):
 
 
 def measure(*command: object) -> Measured:
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        output.seek(0)
-        errors.seek(0)
-        if status:
-            sys.exit(errors.read())
-        return Measured(seconds, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6), output.read())
+    finished = subprocess.run([sys.executable, "-S", "-c", WATCHER, *map(str, command)], capture_output=True, text=True)
+    if finished.returncode:
+        sys.exit(finished.stderr)
+    seconds, peak = map(float, finished.stderr.split()[-2:])
+    return Measured(seconds, peak / (1e9 if sys.platform == "darwin" else 1e6), finished.stdout)
 
 
 @contextmanager

@@ -143,3 +143,15 @@ def test_light_commands_do_not_import_torch(folder, arguments):
     )
     imported = {line.split("|")[-1].strip() for line in finished.stderr.splitlines()}
     assert (finished.returncode, "typer" in imported, "torch" in imported) == (0, True, False)
+
+
+@given(st.text("abcde ", min_size=1, max_size=24).filter(str.strip), st.data())
+def test_the_quick_filters_lose_no_match(query, data):
+    text = query
+    for _ in range(data.draw(st.integers(0, 4))):
+        at, cut = data.draw(st.integers(0, len(text))), data.draw(st.integers(0, 1))
+        text = text[:at] + data.draw(st.text("abx ", max_size=1)) + text[at + cut :]
+    text, phrase = data.draw(st.sampled_from(["{}", "far {} off"])).format(text), Phrase(query)
+    if phrase.score(text):
+        assert phrase.clue.search(skeleton(text))
+        assert phrase.may_be_in(skeleton(text))

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from readreel.errors import UsageError
@@ -31,6 +32,11 @@ class Phrase:
         """Found in the skeleton of any text that matches: n slips leave one of n + 1 pieces whole."""
         cuts = (len(self._skeleton) * piece // (self._slips + 1) for piece in range(self._slips + 2))
         return re.compile("|".join(re.escape(self._skeleton[start:stop]) for start, stop in pairwise(cuts)))
+
+    def may_be_in(self, other_skeleton: str) -> bool:
+        """True for the skeleton of any text that matches, and far quicker than `score`."""
+        least = 100 * (1 - self._slips / (len(self._skeleton) - self._slips)) - 1
+        return fuzz.partial_ratio(self._skeleton, other_skeleton) >= least
 
     def score(self, text: str) -> float:
         """1 for the very words, less for a slip, and 0 if the phrase is not there."""

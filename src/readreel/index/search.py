@@ -72,17 +72,17 @@ class Query:
                 pattern = re.compile(query, re.IGNORECASE)
             except (re.error, OverflowError, RecursionError) as error:
                 raise UsageError(f"{query!r} is not a regular expression ({error}): correct it") from error
-            self._clue, self._score = None, cache(lambda text: float(bool(pattern.search(text))))
+            self._phrase, self._score = None, cache(lambda text: float(bool(pattern.search(text))))
         else:
-            phrase = Phrase(query)
-            self._clue, self._score = phrase.clue, cache(phrase.score)
+            self._phrase = Phrase(query)
+            self._score = cache(self._phrase.score)
 
     def hits(self, catalogue: Catalogue, video: str) -> Iterator[Hit]:
         """A sign is a hit only where the phrase spans its lines."""
         _, skeletons, all_texts, all_places = catalogue.text.split(_SECTION)
         texts, places = all_texts.split("\n"), all_places.split("\n")
         matched: dict[int, float] = {}
-        for row in _lines_with(self._clue, skeletons) if self._clue else range(len(texts)):
+        for row in _likely_rows(self._phrase, skeletons) if self._phrase else range(len(texts)):
             if texts[row] and (likeness := self._score(texts[row])):
                 (start, end, time), box, confidence, overlay, ids = json.loads(places[row])
                 if len(ids) == 1:
@@ -94,9 +94,9 @@ class Query:
                     yield Hit(video, texts[row], start, end, time, Box(*box), score, overlay)
 
 
-def _lines_with(pattern: re.Pattern[str], text: str) -> Iterator[int]:
-    line, position, reported = 0, 0, -1
-    for match in pattern.finditer(text):
-        line, position = line + text.count("\n", position, match.start()), match.start()
-        if line != reported:
-            yield (reported := line)
+def _likely_rows(phrase: Phrase, skeletons: str) -> Iterator[int]:
+    row, position, tried, rows = 0, 0, -1, skeletons.split("\n")
+    for match in phrase.clue.finditer(skeletons):
+        row, position = row + skeletons.count("\n", position, match.start()), match.start()
+        if row != tried and phrase.may_be_in(rows[tried := row]):
+            yield row
