@@ -13,7 +13,7 @@ from readreel import Answer, Clip, Reader
 from readreel.cli.terminal import table
 from readreel.evaluation.metrics import accuracy
 from readreel.evaluation.questions import Question, read_questions
-from readreel.geometry import Box
+from readreel.evaluation.scoring import covers
 from readreel.methods.tracked import Tracked
 from readreel.methods.tracked.weighing import WEIGHTS
 from readreel.words import squeezed
@@ -45,19 +45,15 @@ def variants() -> dict[str, Tracked]:
     return {"everything": whole} | {f"without {name}": method for name, method in (emptied | switched).items()}
 
 
-def boxes(found: Box, text: Box) -> bool:
-    return max(text.share_inside(found), found.share_inside(text)) >= 0.5 and found.area < 10 * text.area
-
-
 def points_well(clip: Clip, question: Question, answer: Answer) -> tuple[bool, bool]:
     """At the labelled sighting; and at that or any sighting of the text in the scan."""
     time, box = answer.evidence[0].time, answer.evidence[0].box
-    labelled = bool(question.box) and abs(time - question.evidence_time) <= 1 and boxes(box, question.box)
+    labelled = bool(question.box) and abs(time - question.evidence_time) <= 1 and covers(box, question.box)
     scan, wanted = clip.scan(), squeezed(answer.best_guess)
     return labelled, labelled or any(
         fuzz.partial_ratio(wanted, squeezed(item.text)) >= 80
         and len(squeezed(item.text)) >= 0.6 * len(wanted)
-        and any(abs(seen.time - time) <= 1 and boxes(box, seen.box) for seen in item.path)
+        and any(abs(seen.time - time) <= 1 and covers(box, seen.box) for seen in item.path)
         for item in (*scan.tracks, *scan.signs, *scan.unclear)
     )
 

@@ -15,8 +15,8 @@ from safetensors.torch import load_file, save_file
 
 from readreel import Reader, progress
 from readreel.errors import DataError, ModelUnavailableError
-from readreel.evaluation.frames import spread
 from readreel.evaluation.questions import Question
+from readreel.methods.sampling import spread
 from readreel.models.loading import Lazy
 from readreel.trained import Recipe, Trained, checkpoint, train
 from readreel.trained.baseline import Sample, attending, greedy

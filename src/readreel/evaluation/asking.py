@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from readreel.errors import ModelUnavailableError, ReadreelError, StorageError, first_line
-from readreel.evaluation.frames import VOTERS, annotated_time, spread, vote
+from readreel.evaluation.frames import VOTERS, annotated_time, vote
 from readreel.evaluation.predictions import Prediction
 from readreel.evaluation.questions import Question
+from readreel.methods.sampling import spread
 from readreel.reader import Reader
 from readreel.records import Answer
 

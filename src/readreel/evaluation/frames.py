@@ -8,11 +8,6 @@ from readreel.methods import Clip
 VOTERS = 10
 
 
-def spread(clip: Clip, count: int) -> list[float]:
-    """The middles of that many equal parts."""
-    return [clip.start + clip.duration * (part + 0.5) / count for part in range(count)]
-
-
 def annotated_time(clip: Clip, time: float | None) -> float:
     """Inside the clip. An unanswerable question has no annotated frame, and gets the middle one."""
     return clip.duration / 2 if time is None else min(time, max(0, clip.duration - 0.01))

@@ -84,11 +84,11 @@ def _evidence(made: Sequence[tuple[Question, Prediction]]) -> Report:
                 near = bool(guess.evidence) and abs(guess.evidence[0].time - question.evidence_time) <= NEAR_IN_TIME
                 on_time.append(near)
                 if question.box:
-                    on_box.append(near and _covers(Box(*guess.evidence[0].box), question.box))
+                    on_box.append(near and covers(Box(*guess.evidence[0].box), question.box))
     return {"time": _share(on_time), "box": _share(on_box)}
 
 
-def _covers(found: Box, label: Box) -> bool:
+def covers(found: Box, label: Box) -> bool:
     return max(found.share_inside(label), label.share_inside(found)) >= 0.5 and found.area < 10 * label.area
 
 

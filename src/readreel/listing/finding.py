@@ -16,7 +16,7 @@ from readreel.listing.stamps import Stamp, parse_stamp
 from readreel.methods import Clip
 from readreel.methods.tracked.gallery import Gallery
 from readreel.methods.tracked.views import Scenery, View
-from readreel.records import Sign
+from readreel.records import Sign, Track
 
 LISTING_VERSION = 2  # raise it whenever a verdict or an overlay's reading would come out differently
 LOOK_AT_ALL = 0.3  # a `min_score` this low asks for every sign to be shown to the model
@@ -35,7 +35,8 @@ def list_signs(clip: Clip, judge: Judge, min_score: float) -> Listing:
     signs = sorted(without_repeats([sign for sign in scan.signs if not sign.overlay]), key=lambda sign: sign.time)
     scores = _scores(clip, signs, judge, notes if judge.identity else Notes(), min_score <= LOOK_AT_ALL)
     kept = [(sign, mark) for sign, mark in zip(signs, scores, strict=True) if mark >= min_score]
-    rows = [Listed.of(sign, scan.video, mark, _stamp(clip, sign.time, notes)) for sign, mark in kept]
+    overlays = [track for track in scan.tracks if track.overlay]
+    rows = [Listed.of(sign, scan.video, mark, _stamp(clip, sign.time, overlays, notes)) for sign, mark in kept]
     return Listing(rows, scan.warnings)
 
 
@@ -67,7 +68,6 @@ def _scores(clip: Clip, signs: Sequence[Sign], judge: Judge, notes: Notes, every
     return list(scores.values())
 
 
-def _stamp(clip: Clip, time: float, notes: Notes) -> Stamp | None:
-    overlays = [track for track in clip.scan().tracks if track.overlay]
+def _stamp(clip: Clip, time: float, overlays: Sequence[Track], notes: Notes) -> Stamp | None:
     read = notes.once((LISTING_VERSION, time), partial(overlay_text, clip.video, time, overlays, clip.spotter))
     return parse_stamp(*read) if read else None

@@ -12,6 +12,7 @@ from PIL import Image
 from readreel.errors import UsageError
 from readreel.index.identity import file_state
 from readreel.methods.tracked.gallery import Gallery
+from readreel.methods.tracked.inquiry import READING
 from readreel.methods.tracked.views import View
 from readreel.models import Encoded, Prompt, VisionLanguageModel
 from readreel.models.embedding import Embedder
@@ -23,7 +24,7 @@ from readreel.words import fold, printable, words
 
 LONGEST_KIND = 200  # characters
 LONGEST_READING = 80
-QUESTION = "Reference OCR token: {reading}\nIs this text {one}? Answer yes or no."
+QUESTION = READING + "Is this text {one}? Answer yes or no."
 # Nearness in meaning tips a small model's weak verdicts, and is too light to overturn a firm one.
 PULL = 4.0  # log-odds for each unit of nearness
 NEUTRAL = 0.25
@@ -61,7 +62,7 @@ class Judge:
         return LEAN_ON_SIGNS * max(0.0, blank - FIRM_NO)
 
     def _asked(self, readings: Sequence[str], pictures: Sequence[Encoded]) -> list[float]:
-        questions = (QUESTION.format(reading=reading, one=one_of(self.kind)) for reading in readings)
+        questions = (QUESTION.format(lines=reading, one=one_of(self.kind)) for reading in readings)
         prompts = [Prompt(question, [picture]) for question, picture in zip(questions, pictures, strict=True)]
         return [math.log((yes + 1e-9) / (no + 1e-9)) for yes, no in self.model.choose(prompts, ["yes", "no"])]
 

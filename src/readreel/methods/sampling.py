@@ -10,6 +10,11 @@ from readreel.records import Frame
 FEWEST_FRAMES = 4
 
 
+def spread(clip: Clip, count: int) -> list[float]:
+    """The middles of that many equal parts."""
+    return [clip.start + clip.duration * (part + 0.5) / count for part in range(count)]
+
+
 @dataclass(frozen=True)
 class Sampling:
     fps: float = 1.0

@@ -14,10 +14,10 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import BertConfig
 from transformers.models.bert.modeling_bert import BertEncoder
 
-from readreel.evaluation.frames import spread
 from readreel.evaluation.questions import Question
 from readreel.geometry import Box
 from readreel.methods import Clip
+from readreel.methods.sampling import spread
 from readreel.trained.features import Extractor
 from readreel.trained.pretrained import Config
 from readreel.trained.recipes import Recipe

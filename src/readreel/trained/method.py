@@ -7,10 +7,10 @@ import torch
 
 from readreel import cache
 from readreel.errors import DataError
-from readreel.evaluation.frames import spread
 from readreel.geometry import Box
 from readreel.index.identity import content_digest
 from readreel.methods import Clip
+from readreel.methods.sampling import spread
 from readreel.models import VisionLanguageModel
 from readreel.models.local.hardware import pick_device
 from readreel.reader import FilePath

@@ -19,7 +19,7 @@ from readreel.methods.tracked.shortlist import Room
 from readreel.methods.tracked.survey import Survey
 from readreel.models import VisionLanguageModel
 from readreel.models.embedding import Embedder
-from readreel.records import Answer, Evidence
+from readreel.records import Answer
 from readreel.words import squeezed
 
 MOST_EVIDENCE = 3
@@ -68,6 +68,5 @@ def _yes_or_no(inquiry: Inquiry, question: str) -> Answer:
     yeses = inquiry.scores(views, question)
     yes = mean(yeses)
     view = views[yeses.index(max(yeses) if yes > 0.5 else min(yeses))]
-    evidence = Evidence(view.time, view.subject, view.reading, view.crop)
     sureness = 0.5 + abs(yes - 0.5) / 2  # a small model is far surer of a yes or a no than it should be
-    return Answer("yes" if yes > 0.5 else "no", sureness, (evidence,))
+    return Answer("yes" if yes > 0.5 else "no", sureness, (view.evidence(),))

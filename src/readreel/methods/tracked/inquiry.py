@@ -75,8 +75,9 @@ class Inquiry:
 
 def _reading(view: View, cues: Cues) -> str:
     """Of a page of text, the part around the line that is most like the question."""
-    texts = [line.text for line in view.lines]
+    lines = view.lines
+    texts = [line.text for line in lines]
     whole = ", ".join(texts)
-    likest = max(range(len(texts)), key=lambda number: cues.overlap([view.lines[number]]))
+    likest = max(range(len(texts)), key=lambda number: cues.overlap([lines[number]]))
     start = len(", ".join(texts[:likest])) - LONGEST_READING // 2
     return whole[max(0, min(start, len(whole) - LONGEST_READING)) :][:LONGEST_READING]

@@ -22,12 +22,11 @@ class Place(NamedTuple):
 
     @property
     def box(self) -> Box:
-        return Box.around(line.box for line in self.lines) if self.lines else self.view.subject
+        return self.evidence.box
 
     @property
     def evidence(self) -> Evidence:
-        text = " ".join(line.text for line in self.lines) or self.view.reading
-        return Evidence(self.view.time, self.box, text, self.view.crop, self.sureness)
+        return self.view.evidence(self.lines, self.sureness)
 
 
 def by_words(inquiry: Inquiry, phrase: str, share: float = 0.5) -> Place | None:

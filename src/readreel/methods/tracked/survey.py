@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process
 from readreel.geometry import Box
 from readreel.index.search import Catalogue
 from readreel.methods.protocol import Clip
+from readreel.methods.sampling import spread
 from readreel.methods.tracked.views import Scenery, View
 from readreel.models.embedding import Embedder
 from readreel.records import Track
@@ -29,7 +30,7 @@ class Survey:
         self.portraits = _distinct_portraits(self.scenery, self.place)
         self.close_ups = self.scenery.close_ups()
         count = min(MOST_FRAMES, max(1, round(clip.duration / SECONDS_PER_FRAME)))
-        self.frames = [self.scenery.whole(clip.start + clip.duration * (n + 0.5) / count) for n in range(count)]
+        self.frames = [self.scenery.whole(time) for time in spread(clip, count)]
         self.views = [*self.portraits, *self.close_ups]
         #: From 1 for the most telling view of its kind, towards 0.
         self.salience = np.array([4 / (4 + n) for kind in (self.portraits, self.close_ups) for n in range(len(kind))])

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz import fuzz
 
 from readreel.geometry import Box
-from readreel.records import Scan, Sign, Track
+from readreel.records import Evidence, Scan, Sign, Track
 from readreel.spotting.signs import in_rows
 from readreel.words import squeezed
 
@@ -51,6 +51,11 @@ class View:
     @property
     def reading(self) -> str:
         return "\n".join(" ".join(line.text for line in row) for row in self.rows)
+
+    def evidence(self, lines: Sequence[Line] = (), score: float | None = None) -> Evidence:
+        """Those of its lines, or without any its whole subject."""
+        box = Box.around(line.box for line in lines) if lines else self.subject
+        return Evidence(self.time, box, " ".join(line.text for line in lines) or self.reading, self.crop, score)
 
     @cached_property
     def legible_text(self) -> str:

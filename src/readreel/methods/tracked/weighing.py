@@ -39,10 +39,7 @@ class Candidate:
 
     @property
     def evidence(self) -> Evidence:
-        if self.quote:
-            text = " ".join(line.text for line in self.quote.lines)
-            return Evidence(self.view.time, self.quote.box, text, self.view.crop)
-        return Evidence(self.view.time, self.view.subject, self.view.reading, self.view.crop)
+        return self.view.evidence(self.quote.lines if self.quote else ())
 
 
 def candidate(view: View, reply: Reply, colours: Mapping[Box, Colours], cues: Cues, expected: Expectation) -> Candidate:
