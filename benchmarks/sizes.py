@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import math
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -90,7 +89,7 @@ def collections(folder: Path) -> Iterator[list[str]]:
     scan = reader.scan(big)
     texts = (f"{place_names(rng)[0]} {rng.choice(TRADES)} {rng.randrange(1000)}" for _ in range(100_000))
     scan = replace(scan, signs=(), tracks=tuple(replace(scan.tracks[0], id=n, text=t) for n, t in enumerate(texts, 1)))
-    reader.index._store(big, 0, math.inf, None).put({"scan": dump(scan), "catalogue": Catalogue.of(scan).text})
+    reader.index._store(big).put({"scan": dump(scan), "catalogue": Catalogue.of(scan).text})
     query = " ".join(scan.tracks[-1].text.split()[:2])
     yield [f"search 100,000 tracks for {query!r}, library", seconds(reader.search, query, big)]
     yield ["the same, command", process("search", query, big)]

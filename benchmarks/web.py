@@ -1,7 +1,6 @@
 """Measures `readreel serve` with the real models, on a synthetic drive."""
 
 import argparse
-import math
 import tempfile
 import time
 from collections import Counter
@@ -97,7 +96,7 @@ def hour(drive: Path, questions: list[str]) -> None:
     tracks.sort(key=lambda track: track.start)
     signs = [Sign(*(getattr(track, field.name) for field in fields(track)), tracks=(track.id,)) for track in tracks]
     scan = replace(scan, duration=HOUR, tracks=tuple(tracks), signs=tuple(signs))
-    reader.index._store(long, 0, math.inf, None).put({"scan": dump(scan), "catalogue": Catalogue.of(scan).text})
+    reader.index._store(long).put({"scan": dump(scan), "catalogue": Catalogue.of(scan).text})
     with served(drive, long) as (client, videos), chromium() as browser:
         while client.get("videos").json()["unscanned"]:
             time.sleep(0.1)

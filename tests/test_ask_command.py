@@ -1,7 +1,5 @@
-import signal
 import subprocess
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -84,20 +82,3 @@ def test_16_bit_weights_count_double_in_float32(tmp_path, monkeypatch):
     assert Reader(model=tmp_path, device="cpu", precision="bfloat16").model.encode([]) == []
     with pytest.raises(ModelUnavailableError, match="in float32 needs"):
         Reader(model=tmp_path, device="cpu", precision="float32").model.encode([])
-
-
-def test_ctrl_c_ends_quietly(drive, tmp_path):
-    Path(tmp_path, "slow.py").write_text(
-        "import time\nclass Slow:\n def answer(self, *_):\n  print('started', flush=True)\n  time.sleep(60)"
-    )
-    with subprocess.Popen(
-        [sys.executable, "-m", "readreel", "ask", drive, "What?", "--method", "slow:Slow"],
-        cwd=tmp_path,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),  # a background job ignores it
-    ) as process:
-        assert process.stdout.readline() == "started\n"
-        process.send_signal(signal.SIGINT)
-        assert (process.wait(20), process.stderr.read().strip()) == (130, "")

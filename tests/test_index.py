@@ -6,7 +6,7 @@ import sys
 import pytest
 from media import Caption, caption_video
 
-from readreel import Reader
+from readreel import Reader, cache
 from readreel.errors import StorageError
 from readreel.spotting import scanning
 from readreel.spotting.scanning import Scanner
@@ -21,10 +21,10 @@ def video(tmp_path):
 
 @pytest.fixture
 def scanned(monkeypatch):
-    """The numbers of the parts that get scanned."""
-    numbers, scan_part = [], Scanner.scan_part
-    monkeypatch.setattr(Scanner, "scan_part", lambda self, n, report: numbers.append(n) or scan_part(self, n, report))
-    return numbers
+    """The starts of the parts that get scanned."""
+    starts, scan_part = [], Scanner.scan_part
+    monkeypatch.setattr(Scanner, "scan_part", lambda self, at, *rest: starts.append(at) or scan_part(self, at, *rest))
+    return starts
 
 
 def texts(scan):
@@ -61,7 +61,7 @@ def test_a_changed_file_never_gives_stale_text(video, tmp_path, monkeypatch):
         lambda data: b"",
         lambda data: b"junk" * 999,
         lambda data: data[:5000],
-        lambda data: data[:8100] + b"xx" + data[8102:],
+        lambda data: data.replace(b"x\x01", b"xx"),
     ],
 )
 def test_a_damaged_index_is_rebuilt(video, empty_cache, scanned, damage):
@@ -78,13 +78,42 @@ def test_a_killed_scan_resumes_and_joins_its_parts(video, monkeypatch, scanned):
 import os, readreel
 from readreel.spotting import scanning
 scanning.PART, scan_part = 2.0, scanning.Scanner.scan_part
-scanning.Scanner.scan_part = lambda self, n, report: os.kill(os.getpid(), 9) if n == 2 else scan_part(self, n, report)
+scanning.Scanner.scan_part = lambda self, at, *rest: os.kill(os.getpid(), 9) if at == 4 else scan_part(self, at, *rest)
 readreel.Reader().scan({str(video)!r})"""
     assert subprocess.run([sys.executable, "-c", program]).returncode == -9
     monkeypatch.setattr(scanning, "PART", 2.0)
     scan = Reader().scan(video)
-    assert scanned == [2]
+    assert scanned == [4]
     assert [(track.text, track.start, track.end) for track in scan.tracks] == [("NORTH GATE", 0, 6), ("EXIT 47", 3, 6)]
+
+
+def test_a_range_shares_the_parts_of_the_whole_and_never_sees_past_its_end(video, monkeypatch, scanned):
+    monkeypatch.setattr(scanning, "PART", 1.0)
+    alone = Reader().scan(video, 0.5, 2.5)
+    assert (scanned, [(t.text, t.start, t.end) for t in alone.tracks]) == ([0.5, 1, 2], [("NORTH GATE", 0.5, 2.5)])
+    Reader().scan(video)
+    assert scanned[3:] == [0, 2, 3, 4, 5]
+    assert (Reader().scan(video, 0.5, 2.5), texts(Reader().scan(video, 2))) == (alone, ["NORTH GATE", "EXIT 47"])
+    assert len(scanned) == 8
+
+
+def test_a_recogniser_that_changed_in_place_is_another_one(tmp_path):
+    identities = set()
+    for weights in (b"one", b"two"):
+        (tmp_path / "mine.onnx").write_bytes(weights)
+        identities.add(Reader(recogniser=tmp_path / "mine.onnx").spotter.identity)
+    assert len(identities | {Reader().spotter.identity}) == 3
+
+
+def test_a_shelf_stays_within_its_limit_without_being_listed_for_each_file(monkeypatch):
+    monkeypatch.setenv("READREEL_CACHE_MB", "1")
+    listings, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda folder: listings.append(folder) or scandir(folder))
+    for number in range(700):
+        (newest := cache.folder("encodings") / f"{number}.npy").write_bytes(bytes(1000))
+        cache.make_room([newest])
+    assert len(listings) == 70
+    assert newest.exists() and 490_000 < cache.sizes()["encodings"] <= 510_000
 
 
 def test_processes_share_one_cache(video):
@@ -99,8 +128,8 @@ def test_the_cache_is_trimmed_and_cleared_but_a_collections_index_is_not(
 ):
     monkeypatch.setenv("READREEL_CACHE_MB", "0")
     for index in (None, tmp_path / "kept"):
-        for end in (1, 2):
-            Reader(index=index).scan(video, end=end)
+        for fast in (True, False):
+            Reader(index=index, fast=fast).scan(video)
     assert len(list(empty_cache.glob("index/*.sqlite"))) == 1
     (empty_cache / "mine.txt").touch()
     assert command("cache", "--clear").code == 0

@@ -2,9 +2,8 @@
 
 import os
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -14,6 +13,9 @@ from readreel.errors import StorageError, UsageError
 
 Shelf = Literal["index", "encodings", "models", "features"]
 DEFAULT_LIMIT_MB = 4000
+SLACK = 0.01  # of the limit
+
+_unchecked_bytes: dict[Path, int] = {}
 
 
 def root() -> Path:
@@ -33,16 +35,8 @@ def made(path: Path) -> Path:
 
 
 def unwritable(path: Path, cause: str | None) -> StorageError:
-    return StorageError(f"cannot write to {path} ({cause}): free some space, or set READREEL_CACHE_DIR or --index")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a scratch path that becomes `path` in one step, so that nobody ever reads half a file."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
-        draft = Path(scratch, path.name)
-        yield draft
-        draft.replace(path)
+    remedy = "free some space, make it writable, or set READREEL_CACHE_DIR to another folder"
+    return StorageError(f"cannot write to {path} ({cause}): {remedy}")
 
 
 def limit() -> int:
@@ -53,28 +47,36 @@ def limit() -> int:
     return int(megabytes) * 10**6
 
 
-def _files(shelf: Shelf) -> list[tuple[float, int, Path]]:
-    found = []
-    for path in (root() / shelf).rglob("*"):
-        with suppress(FileNotFoundError):  # another process may be trimming too
-            if path.is_file():
-                status = path.stat()
-                found.append((status.st_mtime, status.st_size, path))
-    return found
+def _files(folder: str | Path) -> Iterator[tuple[float, int, str]]:
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(FileNotFoundError):  # another process may be trimming too
+                if entry.is_dir(follow_symlinks=False):
+                    yield from _files(entry.path)
+                else:
+                    yield entry.stat().st_mtime, entry.stat().st_size, entry.path
 
 
 def sizes() -> dict[Shelf, int]:
-    return {shelf: sum(size for _, size, _ in _files(shelf)) for shelf in get_args(Shelf)}
+    return {shelf: sum(size for _, size, _ in _files(root() / shelf)) for shelf in get_args(Shelf)}
 
 
-def trim(shelf: Shelf, suffix: str, keep: Path | None = None) -> None:
-    """Removes the least recently used files until the shelf is within its half of the limit."""
-    files = sorted(file for file in _files(shelf) if file[2].suffix == suffix)
-    excess = sum(size for _, size, _ in files) - limit() // 2
-    for _, size, path in files:
-        if excess > 0 and path != keep:
-            path.unlink(missing_ok=True)
-            excess -= size
+def make_room(added: Collection[Path]) -> None:
+    """Removes the least recently used files like those `added`, until their shelf is within its half of the limit.
+
+    Listing a shelf is slow, so a process does it for its first file, and then whenever it has added enough to matter.
+    """
+    shelf, suffix = next((path.parent, path.suffix) for path in added)
+    with suppress(OSError):  # it is read-only, or another process has removed the new files
+        unchecked = _unchecked_bytes.get(shelf, limit()) + sum(path.stat().st_size for path in added)
+        _unchecked_bytes[shelf] = unchecked if unchecked < SLACK * limit() else 0
+        if not _unchecked_bytes[shelf]:
+            files = sorted(file for file in _files(shelf) if file[2].endswith(suffix))
+            excess = sum(size for _, size, _ in files) - limit() // 2
+            for _, size, name in files:
+                if excess > 0 and Path(name) not in added:
+                    Path(name).unlink(missing_ok=True)
+                    excess -= size
 
 
 def clear() -> None:

@@ -20,6 +20,7 @@ def on_ray(
     make_tool: Callable[[], Tool], work: Callable[[Tool, Item], Result], items: Sequence[Item]
 ) -> Iterator[tuple[Item, Result | ReadreelError]]:
     """`work(tool, item)` for each item, as they finish. It joins the Ray at RAY_ADDRESS, or starts a local one."""
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # or each job prints an error about Ray Data's own design
     try:
         import ray
         import ray.data
@@ -28,9 +29,9 @@ def on_ray(
     if not items:
         return
     ours = not ray.is_initialized()
-    if ours:
-        _start(ray)
     try:
+        if ours:
+            _start(ray)
         context = ray.data.DataContext.get_current()
         context.enable_progress_bars = context.print_on_execution_start = False
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)

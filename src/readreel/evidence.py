@@ -1,15 +1,16 @@
 """Evidence as pictures."""
 
-import base64
-import io
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from PIL import Image, ImageDraw
 
 from readreel.geometry import Box
+from readreel.jpeg import jpeg
 from readreel.records import Evidence, Frame
+from readreel.saving import replacing
 from readreel.video import Video
 
 MARK = (255, 214, 0)
@@ -31,20 +32,22 @@ def outlined(picture: Image.Image, box: Box) -> Image.Image:
     return picture
 
 
-def data_url(picture: Image.Image) -> str:
-    """For a page that needs no other file."""
-    file = io.BytesIO()
-    picture.save(file, "JPEG", quality=70)
-    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
-
-
 def save_evidence(video: Video, evidence: Sequence[Evidence], folder: Path) -> Path:
     """Writes each frame and crop, the best first, into a new numbered folder inside `folder`, and returns it."""
     folder.mkdir(parents=True, exist_ok=True)
-    target = next(path for number in count(1) if not (path := folder / f"question-{number}").exists())
-    target.mkdir()
+    target = _new_folder(folder)
     in_time_order = sorted(enumerate(evidence, 1), key=lambda ranked: ranked[1].time)
     for (rank, item), frame in zip(in_time_order, video.frames_at(e.time for _, e in in_time_order), strict=True):
-        marked(frame, item.box).save(target / f"{rank}-frame-{item.time:.2f}s.jpg", quality=92)
-        frame.picture(item.crop or item.box).save(target / f"{rank}-crop.jpg", quality=95)
+        pictures = {f"frame-{item.time:.2f}s": marked(frame, item.box), "crop": frame.picture(item.crop or item.box)}
+        for name, picture in pictures.items():
+            with replacing(target / f"{rank}-{name}.jpg") as draft:
+                draft.write_bytes(jpeg(picture, quality=95))
     return target
+
+
+def _new_folder(parent: Path) -> Path:
+    for number in count(1):
+        with suppress(FileExistsError):
+            (folder := parent / f"question-{number}").mkdir()
+            break
+    return folder

@@ -178,7 +178,7 @@ class Reader:
     def text(self, video: FilePath, at: Time = None) -> str:
         """The text on screen `at` a time, laid out as shown. Without a time, Markdown with a section for each slide."""
         if at is None:
-            return "\n\n".join(section.to_markdown() for section in self.transcript(video).sections)
+            return self.transcript(video).to_markdown()
         return "".join(section.text for section in self.transcript(video, at).sections)
 
     def transcript(self, video: FilePath, at: Time = None) -> "Transcript":

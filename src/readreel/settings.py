@@ -14,6 +14,8 @@ from readreel.errors import UsageError
 
 Value = TypeVar("Value")
 
+BUILT_IN_METHODS = ("tracked", "sfa", "plain")
+
 
 def _setting(
     default: Value, group: str, help: str, within: tuple[float, float] | None = None, one_of: tuple[str, ...] = ()

@@ -10,9 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from readreel import progress
 from readreel.errors import VideoError
-from readreel.evidence import data_url, outlined
+from readreel.evidence import outlined
 from readreel.geometry import Box
 from readreel.index.search import Hit
+from readreel.jpeg import data_url
 from readreel.records import Frame
 from readreel.timecodes import format_time
 from readreel.video import Video

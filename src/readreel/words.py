@@ -26,11 +26,6 @@ def squeezed(text: str) -> str:
     return "".join(words(text))
 
 
-def columns_taken(text: str) -> int:
-    """In a terminal, where an ideograph takes two."""
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
-
-
 def printable(text: str) -> str:
     """On one line, with nothing that a terminal would obey."""
     return _CONTROL.sub(" ", text)

@@ -1,13 +1,10 @@
-"""The commands, and how failures end."""
-
-import os
-import sys
+"""The commands."""
 
 import typer
 
-from readreel.cli import ask, dataset, evaluate, lists, scan, serve, text, train
-from readreel.cli.terminal import complain, watching
-from readreel.errors import ReadreelError, UsageError
+from readreel.cli import ask, cache, dataset, evaluate, lists, scan, serve, text, train
+from readreel.cli.failures import explained
+from readreel.cli.terminal import watching
 
 app = typer.Typer(
     help="Answers questions about the text in a video, and shows where it read the answer.",
@@ -27,21 +24,10 @@ app.command()(evaluate.compare)
 app.command()(evaluate.ablate)
 app.command()(serve.serve)
 app.command()(train.train)
-app.command()(scan.cache)
+app.command()(cache.cache)
 app.add_typer(dataset.app, name="dataset")
 
 
 def main() -> None:
-    try:
-        with watching():
-            app(prog_name="readreel")
-    except ReadreelError as error:
-        complain("error", str(error))
-        sys.exit(2 if isinstance(error, UsageError) else 1)
-    except MemoryError:
-        complain("error", "out of memory: close other programs, or choose a smaller model")
-        sys.exit(1)
-    except OSError as error:
-        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        complain("error", f"{place}{error.strerror or error}: check the path, its permissions and free disk space")
-        sys.exit(1)
+    with explained(), watching():
+        app(prog_name="readreel")

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from readreel.cli.failures import Failures
 from readreel.cli.options import with_settings
-from readreel.cli.scan import Failures
 from readreel.cli.terminal import complain, say, table, warn
 from readreel.errors import ReadreelError, UsageError, VideoError
 

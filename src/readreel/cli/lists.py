@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from readreel.cli.options import Json, Ray, with_settings
-from readreel.cli.scan import Failures, Paths
+from readreel.cli.failures import Failures
+from readreel.cli.options import Json, Paths, Ray, with_settings
 from readreel.cli.terminal import table, warn
-from readreel.cli.writing import check_output, write
+from readreel.cli.writing import FORMAT_HELP, check_output, format_for, write
 from readreel.errors import UsageError
 from readreel.timecodes import format_time
 
@@ -28,10 +28,7 @@ class Format(StrEnum):
     geojson = "geojson"
 
 
-_OTHER_ENDINGS = {".jsonl": Format.json, ".ndjson": Format.json, ".htm": Format.html, ".txt": Format.table}
-_ENDINGS = {**{f".{form}": form for form in Format if form != Format.table}, **_OTHER_ENDINGS, "": Format.table}
-
-Form = Annotated[Format | None, typer.Option("--format", help="What to write. Default: by -o's ending, or a table.")]
+Form = Annotated[Format | None, typer.Option("--format", help=FORMAT_HELP)]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
 
@@ -91,10 +88,9 @@ def _chosen(form: Format | None, as_json: bool, as_csv: bool, output: Path | Non
     given = {each for each, wanted in ((form, True), (Format.json, as_json), (Format.csv, as_csv)) if each and wanted}
     if len(given) > 1:
         raise UsageError(f"{' and '.join(sorted(given))} are both asked for: choose one")
-    ending = output.suffix.lower() if output else ""
-    if not given and ending not in _ENDINGS:
-        raise UsageError(f"no format goes with the ending {ending}: choose one with --format")
-    return given.pop() if given else _ENDINGS[ending]
+    if chosen := given.pop() if given else format_for(output, Format):
+        return chosen
+    raise UsageError(f"no format goes with the ending of {output}: choose one with --format")
 
 
 def _finish(found: "Found", title: str, form: Format, output: Path | None, columns: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from readreel.settings import Settings
+from readreel.settings import BUILT_IN_METHODS, Settings
 
 if TYPE_CHECKING:
     from readreel.reader import Reader
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Start = Annotated[str | None, typer.Option(metavar="T", help="Look from this time on: seconds or m:ss.")]
 End = Annotated[str | None, typer.Option(metavar="T", help="Look up to this time.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Paths = Annotated[list[Path], typer.Argument(help="Videos, photos or folders of them.", readable=False)]
 Questions = Annotated[Path, typer.Argument(help="A benchmark's question file, or your own CSV or JSON Lines.")]
 Videos = Annotated[Path, typer.Option(metavar="DIR", help="The folder that holds the videos.")]
 Ray = Annotated[bool, typer.Option("--ray", help="Spread the videos over Ray: at RAY_ADDRESS, or a local one.")]
@@ -42,7 +43,7 @@ def reader_for(options: dict[str, Any]) -> "Reader":
     from readreel.reader import Reader
 
     settings = Settings.load(**options)
-    if settings.method in ("", "tracked", "sfa", "plain") or not Path(settings.method).expanduser().is_dir():
+    if settings.method in ("", *BUILT_IN_METHODS) or not Path(settings.method).expanduser().is_dir():
         reader = Reader(**options)
         reader.method  # noqa: B018 (a wrong name is refused now, before any work)
         return reader

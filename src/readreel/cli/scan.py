@@ -1,4 +1,4 @@
-"""`readreel scan` and `readreel cache`."""
+"""`readreel scan`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,34 +6,20 @@ from typing import Annotated, Any
 
 import typer
 
-from readreel.cli.options import End, Ray, Start, with_settings
+from readreel.cli.failures import Failures
+from readreel.cli.options import End, Paths, Ray, Start, with_settings
 from readreel.cli.scan_output import Format, write_scans
-from readreel.cli.terminal import complain, say, table, warn
+from readreel.cli.terminal import warn
+from readreel.cli.writing import FORMAT_HELP, format_for
 from readreel.errors import ReadreelError, UsageError
 from readreel.geometry import Box
 from readreel.records import Scan
-
-Paths = Annotated[list[Path], typer.Argument(help="Videos, photos or folders of them.", readable=False)]
-
-
-class Failures:
-    """One bad file does not stop the others, but it does decide the exit status."""
-
-    def __init__(self) -> None:
-        self._count = 0
-
-    def note(self, error: ReadreelError) -> None:
-        complain("error", str(error))
-        self._count += 1
-
-    def exit(self) -> None:
-        raise typer.Exit(1 if self._count else 0)
 
 
 @with_settings("Scan")
 def scan(
     paths: Paths,
-    form: Annotated[Format, typer.Option("--format", help="What to write.")] = Format.table,
+    form: Annotated[Format | None, typer.Option("--format", help=FORMAT_HELP)] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A file, or a folder where each video gets its own.")
     ] = None,
@@ -58,7 +44,7 @@ def scan(
                 warn([*result.warnings, *["no text was found"] * (not result.tracks)], result.video)
                 yield result
 
-    write_scans(scans(), videos, form, output, overlays)
+    write_scans(scans(), videos, form or format_for(output, Format) or Format.table, output, overlays)
     failures.exit()
 
 
@@ -70,14 +56,3 @@ def _region(text: str | None) -> Box | None:
     if box and not box.area:
         raise UsageError(f"the region is {text!r}: give x1,y1,x2,y2 in whole pixels, the top left corner first")
     return box
-
-
-def cache(
-    clear: Annotated[bool, typer.Option("--clear", help="Remove it all; it is rebuilt when needed.")] = False,
-) -> None:
-    """Show or clear the cache of indexes, encoded pictures and converted models."""
-    from readreel import cache
-
-    if clear:
-        cache.clear()
-    say(f"{cache.root()}\n{table((shelf, f'{size / 1e6:.1f} MB') for shelf, size in cache.sizes().items())}")

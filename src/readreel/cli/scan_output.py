@@ -1,6 +1,5 @@
 """Where and how `readreel scan` writes."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
@@ -38,7 +37,7 @@ def write_scans(
     one_video_a_file = form in (Format.srt, Format.vtt, Format.icdar)
     if one_video_a_file and len(videos) > 1 and not output:
         raise UsageError(f"{form} holds one video a file: give -o a folder")
-    icdar_folder = form == Format.icdar and output and output.suffix != ".xml"
+    icdar_folder = form == Format.icdar and output and output.suffix.lower() != ".xml"
     if output and (output.is_dir() or icdar_folder or (one_video_a_file and len(videos) > 1)):
         output.mkdir(parents=True, exist_ok=True)
         for scan in scans:
@@ -61,30 +60,13 @@ def _distinct_names(videos: Sequence[Path]) -> dict[str, str]:
 
 
 def _text(scans: Iterable[Scan], form: Format, names: dict[str, str], overlays: bool, folder: Path) -> Iterator[str]:
-    from readreel.index import exports
+    from readreel.index.exports import exported
 
     if form == Format.html:
-        yield from _sheet(scans, folder)
-        return
-    yield {Format.csv: exports.csv_line(exports.TRACK_COLUMNS), Format.roadtext: "{"}.get(form, "")
-    for number, scan in enumerate(scans):
-        match form:
-            case Format.table:
-                yield f"{printable(scan.video)}\n{_table(scan)}\n" if len(names) > 1 else _table(scan)
-            case Format.json:
-                yield json.dumps(scan.to_json()) + "\n"
-            case Format.csv:
-                yield from exports.csv_rows(scan)
-            case Format.srt:
-                yield from exports.srt(scan, overlays)
-            case Format.vtt:
-                yield from exports.vtt(scan, overlays)
-            case Format.icdar:
-                yield from exports.icdar_xml(scan)
-            case Format.roadtext:
-                yield ",\n" * bool(number)
-                yield from exports.roadtext_entry(scan, names[scan.video])
-    yield "}\n" * (form == Format.roadtext)
+        return _sheet(scans, folder)
+    if form == Format.table:
+        return (f"{printable(scan.video)}\n{_table(scan)}\n" if len(names) > 1 else _table(scan) for scan in scans)
+    return exported(form, ((names[scan.video], scan) for scan in scans), overlays)
 
 
 def _sheet(scans: Iterable[Scan], folder: Path) -> Iterator[str]:

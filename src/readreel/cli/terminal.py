@@ -9,8 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from rich.cells import cell_len
+
 from readreel import progress
-from readreel.words import columns_taken, printable
+from readreel.words import printable
 
 PATIENCE = 0.5  # seconds before a step inside another gets a bar of its own
 
@@ -35,9 +37,9 @@ def warn(warnings: Iterable[str], about: object = None) -> None:
 def table(rows: Iterable[Sequence[object]]) -> str:
     """Columns padded to line up. Cells may hold text from a video, so they are made harmless."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(columns_taken, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     lines = (
-        "  ".join(cell + " " * (width - columns_taken(cell)) for cell, width in zip(row, widths, strict=True))
+        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         for row in cells
     )
     return "\n".join(line.rstrip() for line in lines)

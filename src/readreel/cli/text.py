@@ -18,11 +18,11 @@ def text(
     """Copy the text of every slide or screen as Markdown, or that of one moment, laid out as it was shown."""
     from readreel.reader import Reader
 
-    sections, warnings = Reader(recogniser=recogniser).transcript(video, at)
+    sections, warnings = transcript = Reader(recogniser=recogniser).transcript(video, at)
     nothing = "no text was found" if at else "no text stays on screen: `readreel scan` also reads text that moves"
     warn([*warnings, *[nothing] * (not sections)], video)
     if as_json:
         for section in sections:
             say_json(section.to_json())
     elif sections:
-        say(sections[0].text if at else "\n\n".join(section.to_markdown() for section in sections))
+        say(sections[0].text if at else transcript.to_markdown())

@@ -2,9 +2,22 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from enum import StrEnum
 from pathlib import Path
+from typing import TypeVar
 
 from readreel.errors import UsageError
+
+Format = TypeVar("Format", bound=StrEnum)
+
+FORMAT_HELP = "What to write. Default: by -o's ending, or a table."
+_OTHER_ENDINGS = {"": "table", "txt": "table", "jsonl": "json", "ndjson": "json", "htm": "html", "xml": "icdar"}
+
+
+def format_for(output: Path | None, formats: type[Format]) -> Format | None:
+    """The one that goes with the file's ending."""
+    ending = output.suffix.lower()[1:] if output and not output.is_dir() else ""
+    return formats.__members__.get(_OTHER_ENDINGS.get(ending, ending))
 
 
 def check_output(output: Path | None, videos: Sequence[Path]) -> None:
@@ -22,7 +35,7 @@ def check_output(output: Path | None, videos: Sequence[Path]) -> None:
 
 
 def write(text: Iterable[str], output: Path | None) -> None:
-    from readreel.cache import replacing
+    from readreel.saving import replacing
 
     if output is None:
         for piece in text:

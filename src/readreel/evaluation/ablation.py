@@ -11,6 +11,7 @@ from readreel.evaluation.questions import Question
 from readreel.evaluation.run import run_all
 from readreel.evaluation.scoring import Report
 from readreel.reader import Reader
+from readreel.saving import replacing
 
 SWEEPS = {"alpha": (0.5, 0.6, 0.7, 0.8, 0.9, 1.0), "tau": (0.5, 0.6, 0.7, 0.8, 0.9)}
 Studies = dict[str, dict[str, Any]]
@@ -79,4 +80,5 @@ def _draw_sweep(name: str, rows: dict[str, Report], path: Path) -> None:
         axes.fill_between(values, low, high, alpha=0.12)
     axes.set(xlabel=rf"$\{name}$", ylabel="% (band: 95% interval)")
     axes.legend()
-    sheet.savefig(path, dpi=130)
+    with replacing(path) as draft:
+        sheet.savefig(draft, dpi=130)

@@ -6,8 +6,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from readreel.cache import replacing
 from readreel.errors import DataError
+from readreel.saving import write_text
 
 LARGEST_FILE = 500_000_000
 
@@ -42,11 +42,6 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
 
 def read_json(path: Path) -> Any:
     return parse_json(read_text(path), path)
-
-
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, "utf-8", errors="replace")
 
 
 def write_json(path: Path, value: Any) -> None:

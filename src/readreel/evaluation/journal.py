@@ -7,12 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from filelock import FileLock, Timeout
-
 from readreel.errors import DataError
 from readreel.evaluation.files import read_text, write_json
 from readreel.evaluation.predictions import Prediction
 from readreel.evaluation.questions import Question
+from readreel.saving import claimed
 
 FORMAT_VERSION = 1
 
@@ -53,13 +52,8 @@ def _inputs(question: Question) -> list[Any]:
 
 @contextmanager
 def open_journal(folder: Path, settings: dict[str, Any], questions: Sequence[Question]) -> Iterator[Journal]:
-    folder.mkdir(parents=True, exist_ok=True)
     path = folder / "results.jsonl"
-    try:
-        held = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise DataError(f"another run is writing to {folder}: wait for it, or choose another --out") from None
-    with held:
+    with claimed(folder):
         if path.exists() and path.stat().st_size:
             _check_same(folder, settings)
         elif not (folder / "run.json").exists() and (folder / "predictions.json").exists():

@@ -9,13 +9,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from readreel import progress
 from readreel.errors import VideoError
-from readreel.evaluation.files import write_text
 from readreel.evaluation.metrics import accuracy
 from readreel.evaluation.predictions import Prediction, Predictions, Sighted
 from readreel.evaluation.questions import Question
 from readreel.evaluation.scoring import Report, paired_difference
-from readreel.evidence import data_url, marked
+from readreel.evidence import marked
 from readreel.geometry import Box
+from readreel.jpeg import data_url
+from readreel.saving import write_text
 from readreel.timecodes import format_time
 from readreel.video import Video
 

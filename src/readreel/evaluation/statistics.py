@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from readreel.evaluation.questions import Question
+from readreel.saving import replacing
 
 TOP = 15
 
@@ -66,4 +67,5 @@ def draw(figures: dict[str, Any], path: Path) -> None:
         axes.set_title(f"Commonest {title}")
         axes.locator_params("x", integer=True)
         axes.invert_yaxis()
-    sheet.savefig(path)
+    with replacing(path) as draft:
+        sheet.savefig(draft)

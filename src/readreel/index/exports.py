@@ -8,24 +8,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from xml.sax.saxutils import quoteattr
 
+from readreel.geometry import Box
 from readreel.records import Scan, Sign, Track
 from readreel.words import printable
 
-TRACK_COLUMNS = (
-    "video",
-    "id",
-    "text",
-    "confidence",
-    "start",
-    "end",
-    "time",
-    "x1",
-    "y1",
-    "x2",
-    "y2",
-    "overlay",
-    "sightings",
-)
+TRACK_COLUMNS = ("video", "id", "text", "confidence", "start", "end", "time", *Box._fields, "overlay", "sightings")
 SHORTEST_CUE = 0.001
 
 
@@ -35,6 +22,27 @@ def csv_line(cells: Iterable[object]) -> str:
     line = io.StringIO()
     csv.writer(line, lineterminator="\n").writerow(texts)
     return line.getvalue()
+
+
+def exported(form: str, scans: Iterable[tuple[str, Scan]], overlays: bool = False) -> Iterator[str]:
+    """One file, in pieces. Each scan comes with the name that it has there; srt, vtt and icdar hold only one."""
+    yield {"csv": csv_line(TRACK_COLUMNS), "roadtext": "{"}.get(form, "")
+    for number, (name, scan) in enumerate(scans):
+        match form:
+            case "json":
+                yield json.dumps(scan.to_json()) + "\n"
+            case "csv":
+                yield from csv_rows(scan)
+            case "srt":
+                yield from srt(scan, overlays)
+            case "vtt":
+                yield from vtt(scan, overlays)
+            case "icdar":
+                yield from icdar_xml(scan)
+            case "roadtext":
+                yield ",\n" * bool(number)
+                yield from _roadtext_entry(scan, name)
+    yield "}\n" * (form == "roadtext")
 
 
 def csv_rows(scan: Scan) -> Iterator[str]:
@@ -91,7 +99,7 @@ def icdar_words(scan: Scan) -> Iterator[str]:
         yield f'"{track.id}","{text}"\n'
 
 
-def roadtext_entry(scan: Scan, name: str) -> Iterator[str]:
+def _roadtext_entry(scan: Scan, name: str) -> Iterator[str]:
     """One video's member of the JSON object, streamed since it has an entry for every frame."""
     yield f"{json.dumps(name)}: {{"
     for number, time, tracks in _by_frame(scan):

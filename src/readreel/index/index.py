@@ -3,9 +3,11 @@
 import hashlib
 import json
 import math
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from readreel import cache, progress
@@ -19,7 +21,7 @@ from readreel.records import Scan
 from readreel.spotting import TextSpotter
 from readreel.video import Video
 
-SCAN_VERSION = 4  # raise it whenever a scan would come out differently, or is stored differently
+SCAN_VERSION = 5  # raise it whenever a scan would come out differently, or is stored differently
 
 
 @dataclass(frozen=True)
@@ -37,62 +39,53 @@ class Index:
     def scan(self, path: Path, start: float = 0.0, end: float = math.inf, region: Box | None = None) -> Scan:
         if self.supplied:
             return self.supplied(Video(path), start, end)
-        state = file_state(path)
-        store = self._store(path, start, end, region)
-        if store is None:
-            return self._scan(path, start, end, region, None, state)
-        if (text := store.get("scan")) is None or store.get("catalogue") is None:
-            from filelock import FileLock
-
-            try:
-                held = FileLock(store.path.with_suffix(".lock")).acquire()
-            except OSError as error:
-                raise cache.unwritable(store.path.parent, error.strerror) from error
-            with held:
-                if (text := store.get("scan")) is None or store.get("catalogue") is None:
-                    return self._scan(path, start, end, region, store, state)
-        return load_scan(text, str(path))
+        state, store, whole = file_state(path), self._store(path, region), not start and math.isinf(end)
+        if whole and store and (text := store.get("scan")) is not None and store.get("catalogue") is not None:
+            return load_scan(text, str(path))
+        scan = self._assembled(path, start, end, region, store, state)
+        if store and whole:
+            store.put({"scan": dump(scan), "catalogue": Catalogue.of(scan).text})
+        if store and not self.folder:
+            cache.make_room([store.path])
+        return scan
 
     def catalogue(self, path: Path) -> Catalogue:
         """What a search needs of the whole video, which loads far quicker than its scan."""
-        store = self._store(path, 0.0, math.inf, None)
+        store = self._store(path)
         text = store.get("catalogue") if store else None
         return Catalogue.of(self.scan(path)) if text is None else Catalogue(text)
 
     def notes(self, path: Path) -> Notes:
         """Those that go with the whole video's scan."""
-        return Notes(self._store(path, 0.0, math.inf, None))
+        return Notes(self._store(path))
 
-    def _store(self, path: Path, start: float, end: float, region: Box | None) -> Store | None:
+    def _store(self, path: Path, region: Box | None = None) -> Store | None:
         identity = getattr(self.spotter, "identity", None)
         if identity is None or self.supplied:
             return None
         folder = cache.made(self.folder) if self.folder else cache.folder("index")
-        settings = repr((SCAN_VERSION, identity, self.fast, float(start), float(end), region and region.pixels()))
+        settings = repr((SCAN_VERSION, identity, self.fast, region and region.pixels()))
         file = folder / f"{content_digest(path, folder)}-{hashlib.sha256(settings.encode()).hexdigest()[:12]}.sqlite"
         with suppress(OSError):
-            if file.exists():
-                file.touch()  # the least recently used go first
+            os.utime(file)  # the least recently used go first
         return Store(file)
 
-    def _scan(self, path: Path, start: float, end: float, region: Box | None, store: Store | None, state: str) -> Scan:
+    def _assembled(
+        self, path: Path, start: float, end: float, region: Box | None, store: Store | None, state: str
+    ) -> Scan:
+        """From the parts that are stored, and new scans of the others."""
         from readreel.spotting.scanning import Part, Scanner
+
+        def scanned(span: tuple[float, float]) -> str:
+            part = scanner.scan_part(*span, report)
+            if file_state(path) != state:
+                raise VideoError(f"{path} changed while it was being scanned: try again once it is complete")
+            return dump(part)
 
         scanner, parts = Scanner(Video(path), self.spotter, start, end, region, self.fast), []
         with progress.task(f"Scanning {path.name}", scanner.length) as report:
-            for number in range(scanner.part_count):
-                if store and (text := store.get(f"part {number}")):
-                    pieces, until, warnings = json.loads(text)
-                    parts.append(Part(load_tracks(pieces), until, tuple(warnings)))
-                    continue
-                parts.append(scanner.scan_part(number, report))
-                if file_state(path) != state:
-                    raise VideoError(f"{path} changed while it was being scanned: try again once it is complete")
-                if store and number + 1 < scanner.part_count:
-                    store.put({f"part {number}": dump(parts[-1])})
-        scan = scanner.assemble(parts)
-        if store:
-            store.put({"scan": dump(scan), "catalogue": Catalogue.of(scan).text}, alone=True)
-            if not self.folder:
-                cache.trim("index", ".sqlite", keep=store.path)
-        return scan
+            for span in scanner.spans:
+                text = store.once(f"part {span[0]:f} {span[1]:f}", partial(scanned, span)) if store else scanned(span)
+                pieces, until, warnings = json.loads(text)
+                parts.append(Part(load_tracks(pieces), until, tuple(warnings)))
+        return scanner.assemble(parts)

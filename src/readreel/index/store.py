@@ -3,8 +3,8 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from typing import Any
 from readreel import cache
 from readreel.geometry import Box
 from readreel.records import Change, Scan, Sighting, Sign, Track
+
+_DAMAGED = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR
 
 
 class Store:
@@ -27,30 +29,46 @@ class Store:
         except (sqlite3.Error, zlib.error, TypeError, UnicodeDecodeError):
             return None
 
-    def put(self, entries: Mapping[str, str], alone: bool = False) -> None:
-        """In one transaction. With `alone`, they replace everything else, for which the caller holds the lock."""
+    def once(self, name: str, work: Callable[[], str]) -> str:
+        """The entry, which only one process works out if it is missing."""
+        if (text := self.get(name)) is None:
+            with self._locked(name):
+                if (text := self.get(name)) is None:
+                    self.put({name: (text := work())})
+        return text
+
+    def put(self, entries: Mapping[str, str]) -> None:
+        """In one transaction. A damaged file is replaced."""
         rows = [(name, zlib.compress(text.encode(errors="replace"), 1)) for name, text in entries.items()]
         try:
             try:
-                self._write(rows, alone)
+                self._write(rows)
             except sqlite3.DatabaseError as error:
-                if error.sqlite_errorcode & 0xFF not in (
-                    sqlite3.SQLITE_CORRUPT,
-                    sqlite3.SQLITE_NOTADB,
-                    sqlite3.SQLITE_ERROR,
-                ):
+                if error.sqlite_errorcode & 0xFF not in _DAMAGED:
                     raise
                 self.path.unlink()
-                self._write(rows, alone)
+                self._write(rows)
         except (sqlite3.Error, OSError) as error:
             raise cache.unwritable(self.path.parent, str(error)) from error
 
-    def _write(self, rows: list[tuple[str, bytes]], alone: bool) -> None:
+    def _write(self, rows: list[tuple[str, bytes]]) -> None:
         with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
             database.execute("CREATE TABLE IF NOT EXISTS entries (name TEXT PRIMARY KEY, data BLOB NOT NULL)")
-            if alone:
-                database.execute("DELETE FROM entries")
             database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
+
+    @contextmanager
+    def _locked(self, name: str) -> Iterator[None]:
+        from filelock import FileLock
+
+        path = self.path.with_suffix(f".{zlib.crc32(name.encode()):x}.lock")
+        try:
+            held = FileLock(path).acquire()
+        except OSError as error:
+            raise cache.unwritable(path.parent, error.strerror) from error
+        with held:
+            yield
+        with suppress(OSError):  # whoever still waits for it finds the entry there
+            path.unlink()
 
 
 def dump(record: Any) -> str:

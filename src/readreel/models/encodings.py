@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from readreel import cache
+from readreel.saving import replacing
 
 
 def stored(name: str, compute: Callable[[], NDArray[np.float32]]) -> NDArray[np.float32]:
@@ -17,8 +18,9 @@ def stored(name: str, compute: Callable[[], NDArray[np.float32]]) -> NDArray[np.
         halves = np.load(path)
     except (OSError, ValueError, EOFError):
         halves = compute().astype(np.float16)
-        with suppress(OSError), cache.replacing(path) as draft:  # a full cache only costs time
+        with suppress(OSError), replacing(path) as draft:  # a full cache only costs time
             np.save(draft, halves)
+        cache.make_room([path])
     with suppress(OSError):
         os.utime(path)  # the least recently used go first
     return np.asarray(halves, np.float32)

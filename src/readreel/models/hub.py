@@ -2,13 +2,16 @@
 
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 from huggingface_hub.errors import EntryNotFoundError, HFValidationError
+from huggingface_hub.utils.tqdm import disable_progress_bars
 from safetensors import safe_open
 
 from readreel.errors import ModelUnavailableError, first_line
@@ -17,6 +20,7 @@ log = logging.getLogger(__name__)
 
 _WANTED = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model", "*.py"]
 _UNWANTED = ["onnx/*", "openvino/*", "original/*"]
+_snapshot: Callable[..., Any] = partial(snapshot_download, allow_patterns=_WANTED, ignore_patterns=_UNWANTED)
 
 
 def fetch(name: str, memory: int | None = None) -> Path:
@@ -25,9 +29,7 @@ def fetch(name: str, memory: int | None = None) -> Path:
         folder = Path(name).expanduser()
     else:
         try:
-            folder = Path(
-                snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, local_files_only=True)
-            )
+            folder = Path(_snapshot(name, local_files_only=True))
         except HFValidationError as error:
             raise ModelUnavailableError(f"{name} is neither a folder nor a hub id such as owner/model") from error
         except EntryNotFoundError:
@@ -62,11 +64,16 @@ def fetch_file(name: str, file: str) -> Path:
 
 def _download(name: str, memory: int | None) -> Path:
     with _downloading(name):
-        files = snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, dry_run=True)
+        with disable_progress_bars():
+            files = _snapshot(name, dry_run=True)
         size = sum(file.file_size or 0 for file in files)
         _check_fits(name, size, memory)
         log.info("Downloading %s (%.1f GB, once)", name, size / 1e9)
-        return Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED))
+        with disable_progress_bars():  # this also notes the list of files, by which a broken-off download is known
+            folder = Path(_snapshot(name, ignore_patterns=[*_UNWANTED, "*.safetensors"]))
+        for file in files:  # in a snapshot's threads, Ctrl-C would wait for gigabytes to arrive
+            hf_hub_download(name, file.filename, revision=folder.name)
+        return folder
 
 
 @contextmanager

@@ -36,7 +36,7 @@ class Prepared:
 
 
 class Recent(Generic[Value]):
-    """The most recently used values that fit in `capacity` bytes."""
+    """The most recently used values whose sizes add up to at most `capacity`."""
 
     def __init__(self, capacity: int) -> None:
         self._room = capacity

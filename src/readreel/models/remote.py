@@ -1,12 +1,10 @@
 """A model on an OpenAI-compatible server."""
 
-import base64
-import io
 import math
 import os
 import re
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -15,6 +13,7 @@ import openai
 from readreel import progress
 from readreel.errors import ContextOverflowError, ModelError, ModelUnavailableError
 from readreel.hosts import is_loopback
+from readreel.jpeg import data_url
 from readreel.models.memory import PICTURE_PIXELS, within
 from readreel.models.options import shares
 from readreel.models.protocol import Picture, Prompt, Reply
@@ -62,7 +61,7 @@ class RemoteModel:
         self._most_alternatives = ALTERNATIVES
 
     def encode(self, pictures: Sequence[Picture]) -> list[str]:
-        return [_data_url(picture) for picture in pictures]
+        return [data_url(within(picture.convert("RGB"), PICTURE_PIXELS), quality=92) for picture in pictures]
 
     def generate(self, prompts: Sequence[Prompt]) -> list[Reply]:
         return self._each(prompts, self._reply)
@@ -139,11 +138,9 @@ class RemoteModel:
         return ModelError(f"{server} failed ({said}): see the server's log, or lower --concurrency")
 
     def _each(self, prompts: Sequence[Prompt], ask: Callable[[Prompt], Result]) -> list[Result]:
-        pool = ThreadPoolExecutor(self._settings.concurrency)
-        try:
-            return list(progress.counted(pool.map(ask, prompts), "Asking the server", len(prompts)))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        # Unlike an executor's, these threads do not hold up Ctrl-C until a server that hangs has timed out.
+        with ThreadPool(self._settings.concurrency) as pool:
+            return list(progress.counted(pool.imap(ask, prompts), "Asking the server", len(prompts)))
 
 
 def _unproxied(base_url: str) -> dict[str, None]:
@@ -164,12 +161,6 @@ def _cause(error: Exception) -> str:
         return _ECHO.sub("", part) if isinstance(part, str) else ""
 
     return said(getattr(error, "body", None))
-
-
-def _data_url(picture: Picture) -> str:
-    file = io.BytesIO()
-    within(picture.convert("RGB"), PICTURE_PIXELS).save(file, "JPEG", quality=92)
-    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def _content(prompt: Prompt) -> str | list[dict[str, Any]]:

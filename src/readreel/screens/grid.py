@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
+from rich.cells import cell_len
 
 from readreel.screens.pieces import QUOTES, Piece
-from readreel.words import columns_taken
 
 FEWEST_LETTERS = 12
 _RUN = re.compile(r"_+|([^\w\s])\1+")
@@ -34,7 +34,7 @@ class Grid(NamedTuple):
         return "".join(" x"[bool(piece.ink[span].any())] for span in spans)
 
     def holds(self, piece: Piece) -> bool:
-        letters = columns_taken(piece.text.replace(" ", ""))
+        letters = cell_len(piece.text.replace(" ", ""))
         fits = abs(self.inked(piece).count("x") - letters) <= (letters > 1) + 0.08 * letters
         return piece.text == QUOTES or (fits and (letters < 2 * FEWEST_LETTERS or _step(self, [piece]) > 0.15))
 
@@ -43,7 +43,7 @@ class Grid(NamedTuple):
         text, inked = piece.text, self.inked(piece)
         if text == QUOTES:
             return inked.replace("x", QUOTES)
-        if columns_taken(text) != len(text):
+        if cell_len(text) != len(text):
             return text
         letters = text.replace(" ", "")
         if inked.count("x") != len(letters):
@@ -81,7 +81,7 @@ def grid_of(pieces: Sequence[Piece]) -> Grid | None:
     long = [piece for piece in pieces if len(piece.text) >= 4]
     if sum(len(piece.text) for piece in long) < FEWEST_LETTERS:
         return None
-    rough = median(piece.box.width / (columns_taken(piece.text) - 0.2) for piece in long for _ in piece.text)
+    rough = median(piece.box.width / (cell_len(piece.text) - 0.2) for piece in long for _ in piece.text)
     left, right = int(min(piece.box.x1 for piece in long)), int(max(piece.box.x2 for piece in long))
     ink = np.zeros(right - left)
     for piece in long:

@@ -5,11 +5,13 @@ from itertools import pairwise
 from statistics import median, median_low
 from textwrap import dedent
 
+from rich.cells import cell_len
+
 from readreel.geometry import Box
 from readreel.screens.grid import grid_of
 from readreel.screens.pieces import Piece
 from readreel.spotting.signs import in_rows
-from readreel.words import columns_taken, printable
+from readreel.words import printable
 
 GUTTER = 2  # spaces between columns, at the least
 MOST_BLANK_ROWS = 2
@@ -32,7 +34,7 @@ def _on_grid(rows: Sequence[Sequence[Piece]]) -> list[str] | None:
     for row in rows:
         text = ""
         for piece in row:
-            held, free = grid.holds(piece), grid.first_cell(piece) - grid.cell(0) - columns_taken(text)
+            held, free = grid.holds(piece), grid.first_cell(piece) - grid.cell(0) - cell_len(text)
             text += " " * max(free, bool(text) and not held) + (grid.spaced(piece) if held else piece.text)
         texts.append(text)
     return texts
@@ -40,7 +42,7 @@ def _on_grid(rows: Sequence[Sequence[Piece]]) -> list[str] | None:
 
 def _in_columns(rows: Sequence[Sequence[Piece]]) -> list[str]:
     """For proportional type: pieces that start in line on screen start in line in the text."""
-    unit = median(piece.box.width / columns_taken(piece.text) for row in rows for piece in row for _ in piece.text)
+    unit = median(piece.box.width / cell_len(piece.text) for row in rows for piece in row for _ in piece.text)
     cells = sorted((box.x1, number, text) for number, row in enumerate(rows) for box, text in _cells(row))
     stops: list[list[tuple[float, int, str]]] = []
     for cell in cells:
@@ -50,10 +52,10 @@ def _in_columns(rows: Sequence[Sequence[Piece]]) -> list[str]:
             stops.append([cell])
     texts = [""] * len(rows)
     for stop in stops:
-        clear = (columns_taken(texts[number]) + GUTTER for _, number, _ in stop if texts[number])
+        clear = (cell_len(texts[number]) + GUTTER for _, number, _ in stop if texts[number])
         column = max([round((stop[0][0] - cells[0][0]) / unit), *clear])
         for _, number, text in stop:
-            texts[number] += " " * max(column - columns_taken(texts[number]), bool(texts[number])) + text
+            texts[number] += " " * max(column - cell_len(texts[number]), bool(texts[number])) + text
     return texts
 
 

@@ -17,6 +17,9 @@ class Transcript(NamedTuple):
     sections: list[Section]
     warnings: list[str]
 
+    def to_markdown(self) -> str:
+        return "\n\n".join(section.to_markdown() for section in self.sections)
+
 
 def transcribe(video: Video, spotter: TextSpotter, at: float | None = None) -> Transcript:
     """Of the whole video, or of the one frame on screen `at` a time."""

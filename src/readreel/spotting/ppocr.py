@@ -5,6 +5,7 @@ RapidOCR's own pipeline spends most of its time outside the networks and hides c
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.resources import files
@@ -30,15 +31,16 @@ LONGEST_LINE = 3200
 class PPOCR:
     def __init__(self, recogniser: str = "") -> None:
         weights = Path(str(files("rapidocr"))) / "models"
-        self._detector_path = weights / "PP-OCRv6_det_small.onnx"
+        self._custom, self._detector_path = bool(recogniser), weights / "PP-OCRv6_det_small.onnx"
         self._recogniser_path = Path(recogniser).expanduser() if recogniser else weights / "PP-OCRv6_rec_small.onnx"
         if not self._recogniser_path.is_file():
             raise ModelUnavailableError(f"there is no recogniser at {self._recogniser_path}: name an .onnx file")
 
-    @property
+    @cached_property
     def identity(self) -> str:
-        """What a stored scan depends on."""
-        return " ".join(f"{path.name}:{path.stat().st_size}" for path in (self._detector_path, self._recogniser_path))
+        """What a stored scan depends on. A recogniser that was trained further keeps its name and its size."""
+        built_in = f"{self._detector_path.name}:{self._detector_path.stat().st_size}"
+        return f"{built_in} {zlib.crc32(self._recogniser_path.read_bytes()):x}" if self._custom else built_in
 
     def detect(self, pixels: Pixels, scale: float) -> list[Quad]:
         height, width = pixels.shape[:2]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from readreel import progress
 from readreel.errors import UsageError
@@ -37,13 +38,12 @@ class Scanner:
         if region and min(self._area.width, self._area.height) < 8:
             raise UsageError(f"the region lies outside {video.path}, which is {video.width}×{video.height}: move it")
         self.length = min(self._end, video.duration) - self._start
-        self.part_count = max(1, round(self.length / PART))
+        cuts = (number * PART for number in range(1, round(video.duration / PART)))
+        #: Cut where the whole video's are, so that a range and the whole share their parts.
+        self.spans = list(pairwise([self._start, *(cut for cut in cuts if self._start < cut < self._end), self._end]))
 
-    def scan_part(self, number: int, report: progress.Report) -> Part:
-        """Parts share no state, so a resumed scan gives what an unbroken one does."""
-        start = self._start + number * PART
-        end = self._end if number == self.part_count - 1 else start + PART
-        known_warnings = set(self._video.warnings) if number else set()
+    def scan_part(self, start: float, end: float, report: progress.Report) -> Part:
+        """Parts share no state, so stored ones give what an unbroken scan does."""
 
         def reported(frames: Iterable[Frame]) -> Iterator[Frame]:
             for frame in frames:
@@ -51,14 +51,14 @@ class Scanner:
                 yield frame
 
         tracker = Tracker(self._spotter, self._video.bounds, self._area, self._effort)
-        pieces: list[Track] = []
+        pieces, reached = list[Track](), end
         for step in looks(reported(self._video.frames(start, end)), self._area, self._effort.interval):
             if isinstance(step, Look):
                 tracker.update(step)
             else:
-                pieces, end = tracker.finish(step), min(end, step.end)
-        pieces = [replace(piece, start=max(piece.start, start), end=min(piece.end, end)) for piece in pieces]
-        return Part(tuple(pieces), end, tuple(w for w in self._video.warnings if w not in known_warnings))
+                pieces, reached = tracker.finish(step), min(end, step.end)
+        pieces = [replace(piece, start=max(piece.start, start), end=min(piece.end, reached)) for piece in pieces]
+        return Part(tuple(pieces), reached, tuple(self._video.warnings_between(start, end)))
 
     def assemble(self, parts: Sequence[Part]) -> Scan:
         video = self._video

@@ -9,6 +9,7 @@ from typing import Any
 from readreel import progress
 from readreel.errors import UsageError
 from readreel.geometry import Box
+from readreel.saving import write_text
 from readreel.synthetic.camera import Camera
 from readreel.synthetic.questions import questions_about
 from readreel.synthetic.scene import Scene, random_scene
@@ -37,11 +38,11 @@ def write_dataset(folder: Path, clips: int = 10, seed: int = 0, seconds: float =
         for time in times:
             for board, line, box in camera.visible_lines(time):
                 paths[board, line].append((time, box))
-        (folder / "tracks" / f"{name}.json").write_text(json.dumps(_true_tracks(scene, paths)))
+        write_text(folder / "tracks" / f"{name}.json", json.dumps(_true_tracks(scene, paths)))
         for row in _questions(scene, paths):
             rows.append({"questionId": len(rows) + 1, "video": f"{name}.mp4", "videoId": number, **row})
     header = {"dataset_name": f"readreel synthetic drives, seed {seed}", "dataset_version": FORMAT_VERSION}
-    questions.write_text(json.dumps({**header, "data": rows}, indent=1))
+    write_text(questions, json.dumps({**header, "data": rows}, indent=1))
     return questions
 
 

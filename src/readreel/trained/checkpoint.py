@@ -9,9 +9,9 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 
-from readreel.cache import replacing
 from readreel.errors import DataError
-from readreel.evaluation.files import read_text, write_json, write_text
+from readreel.evaluation.files import read_text, write_json
+from readreel.saving import replacing, write_text
 from readreel.trained.baseline import Baseline
 from readreel.trained.git import Git
 from readreel.trained.m4c import M4C

@@ -14,6 +14,7 @@ from readreel import cache
 from readreel.index.identity import content_digest
 from readreel.methods import Clip
 from readreel.records import Frame
+from readreel.saving import replacing
 
 FEATURES_VERSION = 1  # raise it whenever an array would come out differently
 
@@ -49,6 +50,6 @@ def stored(extractor: Extractor, clip: Clip, times: Sequence[float], shelf: cach
     paths = {time: path_of(time) for time in times}
     missing = sorted(time for time, path in paths.items() if not path.exists())
     for time, frame in zip(missing, clip.video.frames_at(missing), strict=True):
-        with cache.replacing(paths[time]) as draft:
+        with replacing(paths[time]) as draft:
             np.save(draft, extractor.extract(clip, time, frame))
     return tuple(paths[time] for time in times)

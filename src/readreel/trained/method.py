@@ -34,7 +34,6 @@ class Trained:
 
     @cached_property
     def _loaded(self) -> tuple[Baseline, Extractor]:
-        cache.trim("encodings", ".npy")
         baseline = checkpoint.load(self._folder).to(pick_device(self._device)).eval()
         return baseline, baseline.extractor(baseline.device)
 
@@ -42,7 +41,9 @@ class Trained:
         baseline, extractor = self._loaded
         times, whole = spread(clip, baseline.frames), clip.video.bounds
         with torch.no_grad():
-            guess = baseline.answer(Sample(question, stored(extractor, clip, times, "encodings")))
+            frames = stored(extractor, clip, times, "encodings")
+            guess = baseline.answer(Sample(question, frames))
+        cache.make_room(frames)
         shares = guess.box or Box(0, 0, 1, 1)
         box = Box(*(share * side for share, side in zip(shares, whole[2:] * 2, strict=True)))
         shown = dict.fromkeys(times) if guess.frame is None else [times[guess.frame]]

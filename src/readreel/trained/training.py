@@ -11,7 +11,6 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from filelock import FileLock, Timeout
 from transformers import set_seed
 
 from readreel import cache, progress
@@ -22,6 +21,7 @@ from readreel.index.identity import content_digest
 from readreel.index.supplied import SuppliedText
 from readreel.models.local.hardware import pick_device
 from readreel.reader import FilePath, Reader
+from readreel.saving import claimed
 from readreel.trained import checkpoint
 from readreel.trained.baseline import Baseline, Sample
 from readreel.trained.checkpoint import Manifest
@@ -111,14 +111,9 @@ def _text_sources(reader: Reader) -> dict[str, str]:
 @contextmanager
 def _claimed(out: Path, run: dict[str, Any]) -> Iterator[bool]:
     """Holds a folder that is new or is this same run's, and says whether the run has finished."""
-    out.mkdir(parents=True, exist_ok=True)
-    if not (out / checkpoint.MANIFEST).exists() and any(not path.name.startswith(".") for path in out.iterdir()):
+    if not (out / checkpoint.MANIFEST).exists() and any(out.glob("[!.]*")):
         raise DataError(f"{out} holds files that are not a checkpoint's: choose another --out")
-    try:
-        lock = FileLock(out / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise DataError(f"{out} is being trained by another process: wait for it, or choose another --out") from None
-    with lock:
+    with claimed(out):
         before = Manifest.read(out) if (out / checkpoint.WEIGHTS).exists() else None
         if before and before.kind != run["kind"]:
             raise DataError(f"{out} is a checkpoint of {before.kind}, not of {run['kind']}: choose another --out")

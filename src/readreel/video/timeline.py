@@ -31,9 +31,9 @@ class Damage:
     def add(self, start: float, end: float) -> None:
         self._spans.add((start, max(start, end)))
 
-    def warnings(self) -> list[str]:
+    def warnings(self, since: float, until: float) -> list[str]:
         merged: list[list[float]] = []
-        for start, end in sorted(self._spans):
+        for start, end in sorted(span for span in self._spans if span[0] <= until and span[1] >= since):
             if merged and start <= merged[-1][1] + NOTICEABLE_GAP:
                 merged[-1][1] = max(merged[-1][1], end)
             else:

@@ -61,8 +61,11 @@ class Video:
     @property
     def warnings(self) -> list[str]:
         """What was left out of the frames read so far."""
+        return self.warnings_between(-math.inf, math.inf)
+
+    def warnings_between(self, start: float, end: float) -> list[str]:
         others = f"the file has {self._other_streams + 1} video streams, and only the main one was read"
-        return [others] * bool(self._other_streams) + self._damage.warnings()
+        return [others] * bool(self._other_streams) + self._damage.warnings(start, end)
 
     def span(self, start: float | None, end: float | None) -> tuple[float, float]:
         """A time range checked against the video. An end past the last frame means "to the end"."""

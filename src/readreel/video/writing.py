@@ -8,7 +8,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from readreel.cache import replacing
+from readreel.saving import replacing
 
 
 def write_video(path: Path, pictures: Iterable[NDArray[np.uint8]], fps: int, crf: int = 23) -> None:

@@ -1,12 +1,12 @@
 """Frames as JPEG: thumbnails, crops, and the picture of a video that the browser cannot play."""
 
-import io
 import threading
 from collections import deque
 from collections.abc import Iterator
 
 from readreel.errors import UsageError
 from readreel.geometry import Box
+from readreel.jpeg import jpeg
 from readreel.records import Frame
 from readreel.video import Video
 from readreel.video.video import WORTH_SEEKING
@@ -44,5 +44,4 @@ class Frames:
         with self._lock:
             self._idle.append(cursor)
         picture.thumbnail((longest_side, longest_side))
-        picture.save(file := io.BytesIO(), "JPEG", quality=88)
-        return file.getvalue()
+        return jpeg(picture, quality=88)

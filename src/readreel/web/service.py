@@ -9,8 +9,10 @@ from fastapi import Depends, Request
 
 from readreel.annotation.labels import Labels
 from readreel.errors import UsageError
+from readreel.models.memory import Recent
 from readreel.reader import Reader, checked_question
 from readreel.records import Answer, Scan
+from readreel.settings import BUILT_IN_METHODS
 from readreel.web.frames import Frames
 from readreel.web.jobs import Job, Lane
 from readreel.web.library import Entry, Library
@@ -18,7 +20,6 @@ from readreel.web.uploads import Uploads
 
 Result = TypeVar("Result")
 
-BUILT_IN_METHODS = ("tracked", "sfa", "plain")
 NEED_NO_SCAN = ("sfa", "plain")
 SCANS_IN_MEMORY = 4
 LOOKUP_LIMIT = 256
@@ -41,7 +42,7 @@ class Service:
         self._scanning = Lane(reader.recipe(), behind=self.answering)
         self.library = Library(paths, uploads.folder, self._scanning)
         self._readers = {reader.settings.method: reader}
-        self._scans: dict[str, Scan] = {}
+        self._scans: Recent[Scan] = Recent(SCANS_IN_MEMORY)
 
     def ask(
         self, entry: Entry, question: str, method: str | None, start: float | str | None, end: float | str | None
@@ -60,10 +61,8 @@ class Service:
 
     def with_scan(self, entry: Entry, use: Callable[[Scan], Result]) -> Job[Result]:
         def look(reader: Reader) -> Result:
-            scan = self._scans.pop(entry.id) if entry.id in self._scans else reader.scan(entry.path)
-            self._scans[entry.id] = scan
-            if len(self._scans) > SCANS_IN_MEMORY:
-                del self._scans[next(iter(self._scans))]
+            scan = self._scans.get(entry.id) or reader.scan(entry.path)
+            self._scans.put(entry.id, scan, 1)
             return use(scan)
 
         return self.looking.submit(Job(look, after=self.library.want(entry)))

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 from tokenizers import Tokenizer
 
-from readreel import cache, progress
+from readreel import progress
 from readreel.errors import ContextOverflowError
 from readreel.models.encodings import stored
 from readreel.models.memory import Prepared, Recent
@@ -59,7 +59,6 @@ class SmolVLM:
         self._closing = [self._stop, *self._tokenize("\nAssistant:")]
         self._features: Recent[Floats] = Recent(FEATURE_BYTES)
         self._prefixes: Recent[tuple[list[int], Floats]] = Recent(PREFIX_BYTES)
-        cache.trim("encodings", ".npy")
 
     def encode(self, pictures: Sequence[Picture]) -> list[Prepared]:
         size = self._side, self._side

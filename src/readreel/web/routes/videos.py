@@ -3,8 +3,8 @@
 import json
 import mimetypes
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterator
+from itertools import islice
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
@@ -15,7 +15,7 @@ from starlette.requests import ClientDisconnect
 
 from readreel.errors import UsageError
 from readreel.geometry import Box
-from readreel.index import exports
+from readreel.index.exports import exported
 from readreel.records import Scan, Track
 from readreel.web import schemas
 from readreel.web.failures import CancelledError, described
@@ -32,14 +32,7 @@ BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "bi
 Seconds = Annotated[float, Query(ge=0, allow_inf_nan=False)]
 Format = Literal["json", "csv", "srt", "vtt", "icdar", "roadtext"]
 
-_EXPORTS: dict[Format, tuple[str, Callable[[Scan, str], Iterable[str]]]] = {
-    "json": ("json", lambda scan, stem: [json.dumps(scan.to_json()), "\n"]),
-    "csv": ("csv", lambda scan, stem: chain([exports.csv_line(exports.TRACK_COLUMNS)], exports.csv_rows(scan))),
-    "srt": ("srt", lambda scan, stem: exports.srt(scan)),
-    "vtt": ("vtt", lambda scan, stem: exports.vtt(scan)),
-    "icdar": ("xml", lambda scan, stem: exports.icdar_xml(scan)),
-    "roadtext": ("roadtext.json", lambda scan, stem: chain("{", exports.roadtext_entry(scan, stem), "}\n")),
-}
+_SUFFIXES = {"icdar": "xml", "roadtext": "roadtext.json"}
 
 
 def _entry(id: str, service: Served) -> Entry:
@@ -167,15 +160,14 @@ async def get_text(entry: Opened, time: Seconds, service: Served, request: Reque
 @router.get("/{id}/export", response_class=StreamingResponse, responses={200: {"content": BYTES}})
 async def export_scan(entry: Opened, format: Format, service: Served, request: Request) -> StreamingResponse:
     scan = await result_of(service.with_scan(entry, lambda scan: scan), service.looking, request)
-    (suffix, pieces), stem = _EXPORTS[format], entry.name.rpartition("/")[2].rpartition(".")[0]
+    suffix, stem = _SUFFIXES.get(format, format), entry.name.rpartition("/")[2].rpartition(".")[0]
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(f'{stem}.{suffix}', safe='')}"}
-    return StreamingResponse(_batched(lambda: pieces(scan, stem)), 200, headers, "application/octet-stream")
+    return StreamingResponse(_batched(exported(format, [(stem, scan)])), 200, headers, "application/octet-stream")
 
 
-def _batched(pieces: Callable[[], Iterable[str]]) -> Iterator[str]:
+def _batched(pieces: Iterator[str]) -> Iterator[str]:
     """Each item costs a trip to another thread, and an hour has millions of pieces."""
-    remaining = iter(pieces())
-    while batch := list(islice(remaining, 2000)):
+    while batch := list(islice(pieces, 2000)):
         yield "".join(batch)
 
 
