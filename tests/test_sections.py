@@ -54,6 +54,9 @@ def test_values_that_are_held_are_never_lost_to_a_meter(shown, seconds, kept):
     ("first", "second"),
     [
         (piece("5"), piece("25")),
+        (piece("Dose 5"), piece("Dose 50")),
+        (piece("Dose 5"), piece("Dose 5.5")),
+        (piece("Type A"), piece("Type AB")),
         (piece("5"), piece("25", x=86)),
         (piece("5"), piece("-5", x=86)),
         (piece("legal"), piece("illegal")),
@@ -66,6 +69,11 @@ def test_values_that_are_held_are_never_lost_to_a_meter(shown, seconds, kept):
 )
 def test_slides_that_differ_a_little_are_both_kept(shown, first, second):
     assert shown((first, 60), (second, 60)) == [(first.text, 0), (second.text, 60)]
+
+
+@pytest.mark.parametrize(("first", "seconds", "second"), [("ping -c 5", 1, "ping -c 50"), ("Dose 5", 60, "Dose 5 mg")])
+def test_a_row_that_is_typed_on_appears_once(shown, first, seconds, second):
+    assert shown((piece(first), seconds), (piece(second), 60)) == [(second, 0)]
 
 
 @pytest.mark.parametrize(

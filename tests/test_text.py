@@ -104,6 +104,18 @@ def test_a_build_over_numbered_pages_is_one_slide(reader, tmp_path):
     assert [text.split() for text in texts(reader, video)] == [["Plan", "Dig", "the", "trench", "Page", "8"]]
 
 
+@pytest.mark.parametrize("fade", [6, 25, 60])
+def test_a_cross_fade_adds_no_section(reader, tmp_path, fade):
+    slides = [
+        ["Harbour works", "Dredge the dock", "Mend the quay"],
+        ["Next quarter", "Hire two pilots", "Buy a tug"],
+    ]
+    one, other = (draw([Caption(row, y=40 + 60 * n) for n, row in enumerate(rows)]) for rows in slides)
+    shares = [0] * 15 + [n / fade for n in range(fade)] + [1] * 15
+    write_video(tmp_path / "fade.mp4", (np.asarray(Image.blend(one, other, share)) for share in shares), FPS)
+    assert [without_spacing(text).splitlines() for text in texts(reader, tmp_path / "fade.mp4")] == slides
+
+
 def test_a_video_without_text_says_so(command, tmp_path):
     finished = command("text", caption_video(tmp_path / "blank.mp4", [], 1))
     assert (finished.code, finished.out, "no text stays on screen" in finished.err) == (0, "", True)

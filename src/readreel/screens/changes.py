@@ -53,6 +53,13 @@ def survives(piece: Piece, later: Sequence[Piece], rise: float = 0.0) -> bool:
     return any(_begins(_Solid.of(there, skip), old._replace(text=text)) for skip in _starts(piece, there))
 
 
+def grew_within_word(piece: Piece, later: Sequence[Piece]) -> bool:
+    """As "5" does into "50". That is typing if it happens quickly, and otherwise another value."""
+    longer = (other for other in _in_place_of(piece, later) if other.box.x2 > piece.box.x2 + piece.box.height / 5)
+    onward = re.compile(re.escape(piece.text) + r"(?:(?<=[^\W_])[^\W_]|(?<=\d)[.,:]\d)")
+    return any(onward.search(other.text) for other in longer)
+
+
 def _is_scrap(text: str) -> bool:
     return 0 < len(text) <= SCRAP and not any(map(str.isalnum, text))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from readreel.geometry import Box
-from readreel.screens.changes import letters, only_numbers_differ, scroll_between, survives
+from readreel.screens.changes import grew_within_word, letters, only_numbers_differ, scroll_between, survives
 from readreel.screens.layout import laid_out
 from readreel.screens.pieces import Piece
 from readreel.screens.watching import Screen
@@ -51,6 +51,7 @@ class _Draft:
     above: Sequence[Piece] = ()
     scrolled: float = 0.0
     again: list[float] = field(default_factory=list)
+    since: dict[str, float] = field(default_factory=dict)  # when each text appeared, if not at the start
 
     @property
     def whole(self) -> list[Piece]:
@@ -62,6 +63,10 @@ class _Draft:
         """Adds the screen if it carries this section on."""
         lost = [p for p in self.pieces if not (survives(p, screen.pieces) or p.patch.is_unchanged_in(screen.frame))]
         lost = [piece for piece in lost if not self._only_counts(piece, screen)]
+        known = {piece.text: self.since.get(piece.text, self.start) for piece in self.pieces}
+        held = (piece for piece in self.pieces if screen.start - known[piece.text] > HELD)
+        if not lost and any(grew_within_word(piece, screen.pieces) for piece in held):
+            return False
         # Text that does not hold may be the ghost of the next slide, unless it only makes a row longer.
         typed_on = len(screen.pieces) <= len(self.pieces) + 1
         if not lost and (screen.steady or typed_on or self.scrolled):
@@ -71,6 +76,7 @@ class _Draft:
             self.pieces, self.above, self.scrolled = screen.pieces, scroll.above, self.scrolled + scroll.distance
         else:
             return False
+        self.since = {piece.text: known.get(piece.text, screen.start) for piece in self.pieces}
         self.time, self.steady = screen.frame.time, self.steady or screen.steady or screen.start > self.start + TICK
         return True
 
@@ -148,4 +154,5 @@ def _without_ticks(drafts: Iterable[_Draft]) -> Iterator[_Draft]:
 def _is_same(old: _Draft, new: _Draft, adjacent: bool) -> bool:
     """One holds all of the other. Far apart in time, they must also share most of their text."""
     part, whole = sorted((old.pieces, new.pieces), key=letters)
-    return (adjacent or 2 * letters(part) > letters(whole)) and all(survives(piece, whole) for piece in part)
+    holds = (survives(piece, whole) and not grew_within_word(piece, whole) for piece in part)
+    return (adjacent or 2 * letters(part) > letters(whole)) and all(holds)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from readreel import progress
 from readreel.records import Frame
+from readreel.screens.fades import without_fades
 from readreel.screens.layout import laid_out
 from readreel.screens.pieces import detected, read_pieces
 from readreel.screens.sections import Section, sections_of
@@ -24,7 +25,7 @@ class Transcript(NamedTuple):
 def transcribe(video: Video, spotter: TextSpotter, at: float | None = None) -> Transcript:
     """Of the whole video, or of the one frame on screen `at` a time."""
     if at is None and not video.is_photo:
-        sections = sections_of(screens(_reported(video), video.bounds, spotter))
+        sections = sections_of(without_fades(screens(_reported(video), video.bounds, spotter)))
     else:
         frame = video.frame_at(video.span(at, None)[0])
         text = laid_out(read_pieces(spotter, frame, detected(spotter, frame)))

@@ -16,6 +16,7 @@ from readreel.spotting.sampling import Look, looks
 from readreel.spotting.signs import in_rows
 
 MOVING_INTERVAL = 0.5  # seconds between looks while the whole picture moves
+GHOST = 0.06  # of a piece's contrast: a change this faint may be the last slide's letters going
 STEADY = 0.45  # seconds that text must hold, which text in a fade or a wipe does not
 
 
@@ -65,7 +66,7 @@ def _is_intact(piece: Piece, look: Look, bounds: Box) -> bool:
     with_next = piece.box._replace(x2=piece.box.x2 + piece.box.height / 2).clipped(bounds)
     return not any(map(with_next.overlaps, look.regions)) or (
         min(piece.reading.confidences) >= DOUBTFUL
-        and piece.patch.is_unchanged_in(look.frame)
+        and piece.patch.is_unchanged_in(look.frame, tolerance=GHOST)
         and Patch(look.frames[0], with_next).is_unchanged_in(look.frame)
     )
 

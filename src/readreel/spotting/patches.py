@@ -23,14 +23,14 @@ class Patch:
         self._shrink = max(1, round(min(box.width, box.height) / PATCH_HEIGHT))
         self._pixels = self._cut(frame, 0)
 
-    def is_unchanged_in(self, frame: Frame, shaken: bool = False) -> bool:
+    def is_unchanged_in(self, frame: Frame, shaken: bool = False, tolerance: float = SAME_INK) -> bool:
         """Down to a single digit. With `shaken`, it may have moved a little."""
         height, width = self._pixels.shape
         around = self._cut(frame, min(height, width) // 2 if shaken else 0)
         x, y = cv2.minMaxLoc(cv2.matchTemplate(around, self._pixels, cv2.TM_SQDIFF))[2] if shaken else (0, 0)
         difference = cv2.absdiff(self._pixels, around[y : y + height, x : x + width])
         side = max(2, min(difference.shape) // 5)
-        return bool(cv2.blur(difference, (side, side)).max() <= SAME_INK * np.ptp(self._pixels))
+        return bool(cv2.blur(difference, (side, side)).max() <= tolerance * np.ptp(self._pixels))
 
     def likeness_in(self, frame: Frame) -> float:
         """The best correlation nearby, up to 1."""
