@@ -27,7 +27,7 @@ def main() -> None:
         for video in videos:  # the scans, without the notes of any earlier `find`
             store = reader.index.notes(video).store
             copy = Store(fresh / "index" / store.path.name)
-            copy.put({name: store.get(name) for name in ("scan", "catalogue")}, alone=True)
+            copy.put({name: store.get(name) for name in ("scan", "catalogue")})
         for kind in args.kinds:
             before, started = len(list(fresh.glob("encodings/*"))), time.perf_counter()
             command = [sys.executable, "-m", "readreel", "find", kind, args.footage, "--index", fresh / "index"]

@@ -62,9 +62,10 @@ def whole_regions(changed: Sequence[Box], known: Sequence[Box], area: Box, scale
 
 
 def lines_in(spotter: TextSpotter, pixels: Pixels, region: Box, scale: float) -> list[Line]:
-    corner = np.array(region.pixels()[:2], np.float32)
-    quads = (quad + corner for quad in spotter.detect(pixels[region.slices()], scale))
-    return [Line(quad, upright_box(quad)) for quad in quads]
+    x1, y1, x2, y2 = region.clipped(Box(0, 0, *pixels.shape[1::-1])).pixels()
+    found = spotter.detect(pixels[region.slices()], scale)
+    quads = (np.clip(np.add(quad, (x1, y1)), (x1, y1), (x2, y2)).astype(np.float32) for quad in found)
+    return [Line(quad, box) for quad in quads if min((box := upright_box(quad)).width, box.height) >= 1]
 
 
 def is_cut(line: Box, region: Box, area: Box) -> bool:

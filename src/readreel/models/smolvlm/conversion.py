@@ -14,9 +14,10 @@ from readreel.errors import ModelUnavailableError, first_line
 from readreel.models.smolvlm.graphs import Config, Weights, language_graph, vision_graph
 from readreel.saving import SCRATCH, replacing
 
-GRAPH_VERSION = 1
-# Groups of 64 keep one outlying activation from flattening its whole row, at nearly the speed of no groups.
-OPTIONS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "64", "ENABLE_CPU_PINNING": "NO"}
+GRAPH_VERSION = 2
+OPTIONS = {"ENABLE_CPU_PINNING": "NO"}
+# Activations are rounded to 8 bits in groups this large, so that one outlier does not flatten its whole row.
+GROUP_SIZES = {"vision": 128, "language": 64}
 
 
 def converted(checkpoint: Path, config: Config) -> Path:
@@ -47,10 +48,11 @@ def _convert(weights: Weights, config: Config, folder: Path) -> None:
             ov.save_model(build(weights, config), draft / f"{name}.xml", compress_to_fp16=False)
 
 
-def compiled(graph: Path) -> Any:
+def compiled(folder: Path, name: str) -> Any:
     """A request to run. OpenVINO picks bf16 on processors that have it, and 8-bit products on the others."""
+    graph, options = folder / f"{name}.xml", {"DYNAMIC_QUANTIZATION_GROUP_SIZE": str(GROUP_SIZES[name])} | OPTIONS
     try:
-        return ov.Core().compile_model(graph, "CPU", OPTIONS).create_infer_request()
+        return ov.Core().compile_model(graph, "CPU", options).create_infer_request()
     except RuntimeError as error:
         raise ModelUnavailableError(
             f"cannot load {graph} ({first_line(error)}): run `readreel cache --clear`"
