@@ -1,7 +1,8 @@
-"""Times each feature through each interface, on small and large inputs that it draws itself."""
+"""Times each feature through each interface, on small and large inputs that it draws itself. Linux only."""
 
 import argparse
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -10,20 +11,23 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+from drawn_screens import lecture
+from interfaces import command, http, library
 from PIL import Image, ImageDraw
 from processes import READREEL, empty_cache, measure
-from web import repeated, served, timed
+from web import timed
 
-from readreel import Reader, evaluate
+from readreel import Answer, Reader, evaluate
 from readreel.cli.terminal import table
 from readreel.index.search import Catalogue
 from readreel.index.store import dump
 from readreel.synthetic.camera import Camera
 from readreel.synthetic.lettering import font
 from readreel.synthetic.scene import TRADES, place_names, random_scene
+from readreel.video import Video
 from readreel.video.writing import write_video
 
-FIRST, FURTHER, OVER_HTTP = "What is the speed limit?", "Which shop is on the left?", "Which shop is on the right?"
+FIRST, FURTHER, KIND = "What is the speed limit?", "Which shop is on the left?", "speed limit signs"
 
 
 def drive(path: Path, seed: int, seconds: float, height: int, fps: int = 15) -> Path:
@@ -32,75 +36,101 @@ def drive(path: Path, seed: int, seconds: float, height: int, fps: int = 15) -> 
     return path
 
 
-def inputs(folder: Path) -> dict[str, Path]:
+def shop(rng: Random) -> str:
+    return f"{place_names(rng)[0]} {rng.choice(TRADES)}"
+
+
+def caption(path: Path, text: str) -> Path:
+    picture = Image.new("RGB", (640, 360), "navy")
+    ImageDraw.Draw(picture).text((40, 40), text, "white", font("DejaVuSans", 40))
+    write_video(path, [np.asarray(picture)] * 10, 5)
+    return path
+
+
+def inputs(folder: Path) -> Iterator[tuple[str, Path]]:
     Image.fromarray(Camera(random_scene(901, 8), 1920, 1080).draw(3)).save(folder / "photo.jpg")
+    yield "a photo, 1080p", folder / "photo.jpg"
+    yield "10 s drive, 720p", drive(folder / "drive.mp4", 903, 10, 720)
+    yield "2 s drive, 4K", drive(folder / "4k.mp4", 904, 2, 2160)
     rng, screen = Random(902), Image.new("RGB", (1920, 1080), "white")
-    rows = [
-        " ".join(f"{place_names(rng)[0]} {rng.choice(TRADES)} {rng.randrange(100)}" for _ in range(6))
-        for _ in range(40)
-    ]
+    rows = [" ".join(f"{shop(rng)} {rng.randrange(100)}" for _ in range(6)) for _ in range(40)]
     ImageDraw.Draw(screen).multiline_text((30, 20), "\n".join(rows), "black", font("DejaVuSansMono", 20), spacing=7)
     write_video(folder / "screen.mp4", [np.asarray(screen)] * 50, 10)
-    return {
-        "a photo": folder / "photo.jpg",
-        "10 s drive, 720p": drive(folder / "drive.mp4", 903, 10, 720),
-        "2 s drive, 4K": drive(folder / "4k.mp4", 904, 2, 2160),
-        "a screen of 40 rows": folder / "screen.mp4",
-        "10 min drive, 360p": repeated(drive(folder / "loop.mp4", 905, 20, 360), 600),
-    }
-
-
-def process(*arguments: object) -> str:
-    run = measure(*READREEL, *arguments)
-    return f"{run.seconds:.2f} s, {run.peak_gb:.1f} GB"
-
-
-def seconds(call, *arguments, **options) -> str:
-    return f"{timed(call, *arguments, **options)[0] / 1000:.2f} s"
-
-
-def videos(folder: Path) -> Iterator[list[str]]:
-    yield ["", "scan", "ask, cold", "ask, warm", "search", "text", "library, further", "HTTP, further"]
-    made, reader = inputs(folder), Reader()
-    for name, video in made.items():
-        row = [name, process("scan", video), process("ask", video, FIRST), process("ask", video, FIRST)]
-        row += [process("search", "limit", video), process("text", video, "--at", 0)]
-        reader.ask(video, FIRST)
-        row.append(seconds(reader.ask, video, FURTHER))
-        with served(video) as (client, [address]):
-            client.post(f"{address}/ask", json={"question": FIRST}).raise_for_status()
-            yield [
-                *row,
-                seconds(lambda: client.post(f"{address}/ask", json={"question": OVER_HTTP}).raise_for_status()),
-            ]
-
-
-def collections(folder: Path) -> Iterator[list[str]]:
+    yield "5 s of 40 full rows", folder / "screen.mp4"
     (clips := folder / "clips").mkdir()
     for number in range(200):
-        picture = Image.new("RGB", (640, 360), "navy")
-        ImageDraw.Draw(picture).text((40, 40), f"Platform {number}", "white", font("DejaVuSans", 40))
-        write_video(clips / f"{number}.mp4", [np.asarray(picture)] * 10, 5)
-    yield ["--help", process("--help")]
-    yield ["scan, 200 captions of 2 s", process("scan", clips)]
-    yield ["search them", process("search", "platform 150", clips)]
+        caption(clips / f"{number}.mp4", shop(rng))
+    yield "200 clips of 2 s", clips
+    yield "10 min drive, 360p", drive(folder / "long.mp4", 905, 600, 360, fps=10)
 
-    reader, rng, big = Reader(), Random(906), shutil.copy(clips / "0.mp4", folder / "big.mp4")
+
+def process(*arguments: object) -> list[str]:
+    run = measure(*READREEL, *arguments)
+    return [f"{run.seconds:.2f}", f"{run.peak_gb:.1f}"]
+
+
+def seconds(call, *arguments) -> str:
+    return f"{timed(call, *arguments)[0] / 1000:.2f}"
+
+
+def features(folder: Path) -> Iterator[list[str]]:
+    """Each row starts with no scans and no encodings, and goes from left to right."""
+    yield ["", "", "scan", "ask", "ask another", "search", "find", "text at", "GB"]
+    for name, path in inputs(folder):
+        for interface in (command, library, http):
+            with empty_cache(), interface(path) as use:
+                row = [name, interface.__name__, seconds(use.scan)]
+                row += ["" if path.is_dir() else seconds(use.ask, question) for question in (FIRST, FURTHER)]
+                row += [seconds(use.search, "limit"), seconds(use.find, KIND)]
+                yield [*row, "" if path.is_dir() else seconds(use.text), f"{use.peak_gb():.1f}"]
+
+
+def start(folder: Path) -> Iterator[list[str]]:
+    video = drive(folder / "drive.mp4", 903, 10, 720)
+    yield ["--help", *process("--help")]
+    yield ["ask, cold", *process("ask", video, FIRST)]
+    yield ["ask, warm: another question", *process("ask", video, FURTHER)]
+    yield ["ask, warm: the same again", *process("ask", video, FURTHER)]
+    Path(os.environ["READREEL_CACHE_DIR"], "models").unlink()
+    yield ["the same, converting the model", *process("ask", video, FURTHER)]
+
+
+def texts(folder: Path) -> Iterator[list[str]]:
+    lecture(talk := folder / "talk.mp4", 908, slides=120)
+    yield [f"text of a lecture of {Video(talk).duration / 60:.1f} min", *process("text", talk)]
+    reader, rng, big = Reader(), Random(906), caption(folder / "big.mp4", "Platform")
     scan = reader.scan(big)
-    texts = (f"{place_names(rng)[0]} {rng.choice(TRADES)} {rng.randrange(1000)}" for _ in range(100_000))
+    texts = (f"{shop(rng)} {rng.randrange(1000)}" for _ in range(100_000))
     scan = replace(scan, signs=(), tracks=tuple(replace(scan.tracks[0], id=n, text=t) for n, t in enumerate(texts, 1)))
     reader.index._store(big).put({"scan": dump(scan), "catalogue": Catalogue.of(scan).text})
     query = " ".join(scan.tracks[-1].text.split()[:2])
-    yield [f"search 100,000 tracks for {query!r}, library", seconds(reader.search, query, big)]
-    yield ["the same, command", process("search", query, big)]
+    yield ["search of 100,000 tracks", *process("search", query, big)]
+    yield ["the same, library", seconds(reader.search, query, big), ""]
 
-    answers = [f"{place_names(rng)[0]} {rng.choice(TRADES)}" for _ in range(25_000)]
+
+class Instant:
+    """A method that takes no time, which leaves only the runner's."""
+
+    def answer(self, clip, question, model) -> Answer:
+        return Answer("no")
+
+
+def questions(folder: Path) -> Iterator[list[str]]:
+    rng, clip = Random(906), caption(folder / "clip.mp4", "Platform")
+    answers = [shop(rng) for _ in range(25_000)]
     rows = [{"id": n, "video": f"{n // 5}.mp4", "question": "Which?", "answer": a} for n, a in enumerate(answers)]
     guesses = {n: {"video_id": n // 5, "answer": rng.choice([a, a[1:], "no"])} for n, a in enumerate(answers)}
-    (questions := folder / "questions.json").write_text(json.dumps(rows))
+    (asked := folder / "questions.json").write_text(json.dumps(rows))
     (predictions := folder / "predictions.json").write_text(json.dumps(guesses))
-    yield ["score 25,000 predictions", process("score", questions, predictions)]
-    yield ["dataset stats, 25,000 questions", process("dataset", "stats", questions)]
+    for number in range(len(rows) // 5):
+        shutil.copy(clip, folder / f"{number}.mp4")
+    os.environ["PYTHONPATH"] = str(Path(__file__).parent)
+    run = "--videos", folder, "--out", folder / "run"
+    yield ["eval of 25,000 questions, instant method", *process("eval", asked, *run, "--method", "sizes:Instant")]
+    yield ["the same, library", seconds(evaluate, asked, folder, folder / "again", Reader(Instant())), ""]
+    yield ["score", *process("score", asked, predictions)]
+    yield ["compare, with a page", *process("compare", asked, folder / "run", predictions, "--html", folder / "a.html")]
+    yield ["dataset stats", *process("dataset", "stats", asked)]
 
 
 def runner(folder: Path) -> Iterator[list[str]]:
@@ -112,7 +142,7 @@ def runner(folder: Path) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (videos, collections, runner)}
+    parts = {part.__name__: part for part in (start, features, texts, questions, runner)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     for name in parser.parse_args().only:

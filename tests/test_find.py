@@ -16,7 +16,8 @@ from readreel import Reader
 from readreel.errors import UsageError
 from readreel.listing import finding
 from readreel.listing.framing import portrait_alone
-from readreel.listing.judging import is_unrelated, one_of
+from readreel.listing.judging import is_unrelated
+from readreel.listing.kinds import one_of
 from readreel.listing.repeats import without_repeats
 from readreel.listing.rows import Listed
 from readreel.methods.tracked.views import Scenery
@@ -111,6 +112,13 @@ def test_unrelated_words_are_shown_to_the_model_only_on_request(street):
     assert reader.find("speed limit signs", street).hits == []
     assert [hit.text for hit in reader.find("speed limit signs", street, min_score=0.3).hits] == ["FLORIST"]
     assert not any(is_unrelated("speed limit signs", reading, 0.0) for reading in ("40", "徐行"))
+
+
+def test_no_sign_is_skipped_for_its_words_if_the_kind_is_about_looks_or_is_anything(street):
+    assert [hit.text for hit in Reader(model=likes("FLORIST")).find("round speed limit signs", street).hits] == [
+        "FLORIST"
+    ]
+    assert len(Reader(model=likes()).find("all signs", street).hits) == 3
 
 
 @pytest.mark.parametrize(("liked", "rows", "judged"), [("nothing", 0, 3), ("Shop 1", 1, 5)])

@@ -150,7 +150,7 @@ class Reader:
 
     def find(self, kind: str, *paths: FilePath, min_score: float = 0.5, ray: bool = False) -> Found:
         """Every sign of a `kind`, given in plain words, in the order passed. A bad file is an entry in `errors`."""
-        from readreel.listing.judging import checked_kind
+        from readreel.listing.kinds import checked_kind
 
         kind, videos, found = checked_kind(kind), videos_in(paths), Found([], [], [])
         if not 0 <= min_score <= 1:

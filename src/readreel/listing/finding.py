@@ -9,6 +9,7 @@ from readreel import progress
 from readreel.index.notes import Notes
 from readreel.listing.framing import portrait_alone
 from readreel.listing.judging import Judge, is_unrelated, score, series_of
+from readreel.listing.kinds import is_about_looks, is_anything
 from readreel.listing.overlay import overlay_text
 from readreel.listing.repeats import without_repeats
 from readreel.listing.rows import Listed
@@ -33,7 +34,11 @@ def list_signs(clip: Clip, judge: Judge, min_score: float) -> Listing:
     """In the order that they were passed."""
     scan, notes = clip.scan(), clip.index.notes(clip.video.path)
     signs = sorted(without_repeats([sign for sign in scan.signs if not sign.overlay]), key=lambda sign: sign.time)
-    scores = _scores(clip, signs, judge, notes if judge.identity else Notes(), min_score <= LOOK_AT_ALL)
+    if is_anything(judge.kind):
+        scores = [sign.confidence for sign in signs]
+    else:
+        every_sign = min_score <= LOOK_AT_ALL or is_about_looks(judge.kind)
+        scores = _scores(clip, signs, judge, notes if judge.identity else Notes(), every_sign)
     kept = [(sign, mark) for sign, mark in zip(signs, scores, strict=True) if mark >= min_score]
     overlays = [track for track in scan.tracks if track.overlay]
     rows = [Listed.of(sign, scan.video, mark, _stamp(clip, sign.time, overlays, notes)) for sign, mark in kept]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from readreel.errors import UsageError
 from readreel.index.identity import file_state
+from readreel.listing.kinds import one_of
 from readreel.methods.tracked.gallery import Gallery
 from readreel.methods.tracked.inquiry import READING
 from readreel.methods.tracked.views import View
@@ -20,10 +20,9 @@ from readreel.models.loading import Lazy
 from readreel.records import Sign
 from readreel.settings import Settings
 from readreel.spotting.scanning import GLIMPSE
-from readreel.words import fold, printable, words
+from readreel.words import fold
 
-LONGEST_KIND = 200  # characters
-LONGEST_READING = 80
+LONGEST_READING = 80  # characters
 QUESTION = READING + "Is this text {one}? Answer yes or no."
 # Nearness in meaning tips a small model's weak verdicts, and is too light to overturn a firm one.
 PULL = 4.0  # log-odds for each unit of nearness
@@ -32,8 +31,6 @@ UNRELATED = 0.08
 FIRM_NO = -2.0  # log-odds
 GLIMPSE_DOUBT = 0.5  # log-odds
 LEAN_ON_SIGNS = 1.5  # times the lean on a blank
-_QUALIFIER = re.compile(r" (?:of|on|in|for|with|without|at|to|from|about|that|which|\w+ing (?:an?|the|to))\b")
-_PLURAL = re.compile(r"(?:(?<=ss)|(?<=\bbus)|(?<=x)|(?<=[cs]h))es$|(?<=\w\w[^sui])s$|(?<=menu)s$|(?<=\bad)s$")
 
 
 @dataclass(frozen=True)
@@ -83,22 +80,6 @@ def score(verdict: float, nearness: float, sign: Sign) -> float:
     """A glimpse is often a scrap of some other sign, so it needs a firmer yes."""
     glimpsed = sign.sightings == 1 and 0 < sign.end - sign.start < GLIMPSE
     return 1 / (1 + math.exp(-verdict - PULL * (nearness - NEUTRAL) + GLIMPSE_DOUBT * glimpsed))
-
-
-def one_of(kind: str) -> str:
-    """A model answers best about one thing, so "names of shops" becomes "a name of shops"."""
-    kind = re.sub(r"(?i)^(?:(?:all|every|any|the|an?) )+", "", kind)
-    head = _QUALIFIER.split(kind)[0]
-    single = re.sub(r"(?<=\w\w)ies$", "y", head) if head.endswith("ies") else _PLURAL.sub("", head)
-    return f"{'an' if fold(kind).startswith(tuple('aeio')) else 'a'} {single}{kind[len(head) :]}"
-
-
-def checked_kind(kind: str) -> str:
-    if len(kind) > LONGEST_KIND:
-        raise UsageError(f"the kind has {len(kind):,} characters: keep it under {LONGEST_KIND}")
-    if not words(kind):
-        raise UsageError('the kind has no words: give one such as "speed limit signs"')
-    return " ".join(printable(kind).split())
 
 
 def model_identity(model: VisionLanguageModel, settings: Settings) -> str | None:
