@@ -103,7 +103,7 @@ def compare(
         say(f"{summary(reports)}\n\n{table([[f'above {first}', 'accuracy', 'anls'], *rows])}")
 
 
-@with_settings()
+@with_settings("fps", "max_frames", "SFA", "Model", "Server", "OCR", "recogniser")
 def ablate(
     questions: Questions,
     videos: Videos,

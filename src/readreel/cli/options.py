@@ -24,12 +24,14 @@ Ray = Annotated[bool, typer.Option("--ray", help="Spread the videos over Ray: at
 Command = Callable[..., None]
 
 
-def with_settings(*groups: str) -> Callable[[Command], Command]:
-    """Gives a command an option for each setting of these groups (or of all), passed on as `**settings`."""
+def with_settings(*names: str) -> Callable[[Command], Command]:
+    """Gives a command an option for these settings or groups (or for all), passed on as `**settings`."""
 
     def decorate(command: Command) -> Command:
         own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
-        added = [_option(setting) for setting in fields(Settings) if not groups or setting.metadata["group"] in groups]
+        added = [
+            _option(each) for each in fields(Settings) if not names or {each.name, each.metadata["group"]} & {*names}
+        ]
         wrapper: Any = functools.wraps(command)(lambda **arguments: command(**arguments))
         wrapper.__signature__ = inspect.Signature([*own, *added])
         wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *added]}

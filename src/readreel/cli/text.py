@@ -1,24 +1,25 @@
 """`readreel text`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from readreel.cli.options import Json
+from readreel.cli.options import Json, with_settings
 from readreel.cli.terminal import say, say_json, warn
 
 
+@with_settings("recogniser")
 def text(
     video: Annotated[Path, typer.Argument(help="A video or a photo.", readable=False)],
     at: Annotated[str | None, typer.Option(metavar="T", help="Only this moment: seconds or m:ss.")] = None,
     as_json: Json = False,
-    recogniser: Annotated[str | None, typer.Option(help="A PP-OCR model (.onnx) for another script.")] = None,
+    **settings: Any,
 ) -> None:
     """Copy the text of every slide or screen as Markdown, or that of one moment, laid out as it was shown."""
     from readreel.reader import Reader
 
-    sections, warnings = transcript = Reader(recogniser=recogniser).transcript(video, at)
+    sections, warnings = transcript = Reader(**settings).transcript(video, at)
     nothing = "no text was found" if at else "no text stays on screen: `readreel scan` also reads text that moves"
     warn([*warnings, *[nothing] * (not sections)], video)
     if as_json:

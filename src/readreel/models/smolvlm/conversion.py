@@ -14,10 +14,9 @@ from readreel.errors import ModelUnavailableError, first_line
 from readreel.models.smolvlm.graphs import Config, Weights, language_graph, vision_graph
 from readreel.saving import SCRATCH, replacing
 
-GRAPH_VERSION = 2
-OPTIONS = {"ENABLE_CPU_PINNING": "NO"}
-# Activations are rounded to 8 bits in groups this large, so that one outlier does not flatten its whole row.
-GROUP_SIZES = {"vision": 128, "language": 64}
+GRAPH_VERSION = 1
+# Groups of 64 keep one outlying activation from flattening its whole row. Larger ones gain little, and lose answers.
+OPTIONS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "64", "ENABLE_CPU_PINNING": "NO"}
 
 
 def converted(checkpoint: Path, config: Config) -> Path:
@@ -48,11 +47,10 @@ def _convert(weights: Weights, config: Config, folder: Path) -> None:
             ov.save_model(build(weights, config), draft / f"{name}.xml", compress_to_fp16=False)
 
 
-def compiled(folder: Path, name: str) -> Any:
+def compiled(graph: Path) -> Any:
     """A request to run. OpenVINO picks bf16 on processors that have it, and 8-bit products on the others."""
-    graph, options = folder / f"{name}.xml", {"DYNAMIC_QUANTIZATION_GROUP_SIZE": str(GROUP_SIZES[name])} | OPTIONS
     try:
-        return ov.Core().compile_model(graph, "CPU", options).create_infer_request()
+        return ov.Core().compile_model(graph, "CPU", OPTIONS).create_infer_request()
     except RuntimeError as error:
         raise ModelUnavailableError(
             f"cannot load {graph} ({first_line(error)}): run `readreel cache --clear`"
