@@ -1,16 +1,17 @@
 """Times `readreel find` on scanned footage, one kind after another, starting with no encodings."""
 
 import argparse
-import os
-import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
+
+from processes import READREEL, empty_cache, measure
 
 from readreel import Reader, cache
 from readreel.index.store import Store
 from readreel.video.folders import videos_in
+
+
+def encodings() -> list[Path]:
+    return list(cache.folder("encodings").iterdir())
 
 
 def main() -> None:
@@ -20,20 +21,18 @@ def main() -> None:
     args = parser.parse_args()
     reader, videos = Reader(), videos_in([args.footage])
     playing = sum(reader.scan(video).duration for video in videos)
-    with tempfile.TemporaryDirectory() as scratch:
-        fresh = Path(scratch)
-        (fresh / "models").symlink_to(cache.folder("models"))
-        (fresh / "index").mkdir()
-        for video in videos:  # the scans, without the notes of any earlier `find`
-            store = reader.index.notes(video).store
-            copy = Store(fresh / "index" / store.path.name)
-            copy.put({name: store.get(name) for name in ("scan", "catalogue")})
+    stores = [reader.index.notes(video).store for video in videos]
+    with empty_cache():
+        for store in stores:  # the scans, without the notes of any earlier `find`
+            Store(cache.folder("index") / store.path.name).put(
+                {name: store.get(name) for name in ("scan", "catalogue")}
+            )
         for kind in args.kinds:
-            before, started = len(list(fresh.glob("encodings/*"))), time.perf_counter()
-            command = [sys.executable, "-m", "readreel", "find", kind, args.footage, "--index", fresh / "index"]
-            subprocess.run(command, env=os.environ | {"READREEL_CACHE_DIR": scratch}, check=True)
-            seconds, added = time.perf_counter() - started, len(list(fresh.glob("encodings/*"))) - before
-            print(f"{kind}: {seconds:.1f} s, {seconds / playing:.0%} of {playing:.0f} s played, {added} new encodings")
+            before, run = len(encodings()), measure(*READREEL, "find", kind, args.footage)
+            share, added = run.seconds / playing, len(encodings()) - before
+            print(
+                f"{run.output}{kind}: {run.seconds:.1f} s, {share:.0%} of {playing:.0f} s played, {added} new encodings"
+            )
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 import subprocess
-import sys
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from fakes import FakeModel
 from PIL import Image
+from processes import READREEL
 from safetensors.numpy import save_file
 
 from readreel import Reader
@@ -61,7 +61,7 @@ def test_bad_input_gets_one_line(command, drive, arguments, code, cause):
 def test_a_model_that_cannot_be_downloaded_gets_one_line(drive, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     arguments = ["ask", drive, "What?", "--method", "plain", "--model", "nobody/nothing"]
-    finished = subprocess.run([sys.executable, "-m", "readreel", *arguments], capture_output=True, text=True)
+    finished = subprocess.run([*READREEL, *arguments], capture_output=True, text=True)
     [line] = finished.stderr.splitlines()
     assert (finished.returncode, finished.stdout) == (1, "")
     assert "cannot download nobody/nothing" in line

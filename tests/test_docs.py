@@ -8,7 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer
 from fakes import FakeModel
+
+from readreel.cli.app import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -46,6 +49,20 @@ def test_the_commands_run(page, workspace, command, monkeypatch):
     for line in lines:
         finished = command(*shlex.split(line))
         assert finished.code == 0, f"{line}: {finished.err}"
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page.name != "commands.md"], ids=lambda page: page.name)
+def test_every_command_that_is_shown_exists_with_its_options(page):
+    text = page.read_text("utf-8").replace("\\\n", " ")
+    for line in re.findall(r"^(?: +|\$ )?(?:\.venv/bin/)?readreel (.+)", "\n".join(code_in(text)), re.MULTILINE):
+        words, command = shlex.split(line, comments=True), typer.main.get_command(app)
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        assert {word for word in words if word.startswith("-")} <= {name for p in command.params for name in p.opts}
+
+
+def code_in(text):
+    return [*re.findall(r"^    .+", text, re.MULTILINE), *re.findall(r"```(?:sh|console)\n(.+?)```", text, re.DOTALL)]
 
 
 def test_the_python_examples_run(workspace, real_model, monkeypatch, capsys):

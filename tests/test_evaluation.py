@@ -1,12 +1,12 @@
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from fakes import FakeModel, FixedSpotter, LastWord
 from media import counting_video
+from processes import READREEL
 
 from readreel import Answer, Reader, evaluate
 from readreel.errors import DataError, UsageError
@@ -60,7 +60,7 @@ def test_a_run_writes_predictions_a_report_and_a_page(study, command):
 
 def test_a_killed_run_loses_nothing_and_counts_nothing_twice(study):
     files = study("a,Say one,one", "b,Say two,two", "a,Say three,three", "b,Then die once,once")
-    command = [sys.executable, "-m", "readreel", *arguments(files), "--method", "fakes:Mortal"]
+    command = [*READREEL, *arguments(files), "--method", "fakes:Mortal"]
     run = {"cwd": files[1], "env": os.environ | {"PYTHONPATH": TESTS}, "capture_output": True}
     assert subprocess.run(command, **run).returncode == -9
     with (files[2] / "results.jsonl").open("a") as journal:

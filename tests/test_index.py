@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from media import Caption, caption_video
+from processes import READREEL
 
 from readreel import Reader, cache
 from readreel.errors import StorageError
@@ -117,7 +118,7 @@ def test_a_shelf_stays_within_its_limit_without_being_listed_for_each_file(monke
 
 
 def test_processes_share_one_cache(video):
-    arguments = [sys.executable, "-m", "readreel", "scan", "--format", "json", video]
+    arguments = [*READREEL, "scan", "--format", "json", video]
     processes = [subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) for _ in range(3)]
     [output] = {process.communicate()[0] for process in processes}
     assert "EXIT 47" in output

@@ -7,7 +7,6 @@ import resource
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
 from itertools import count
@@ -16,10 +15,10 @@ from pathlib import Path
 import pytest
 from media import Caption, caption_video
 from mock_server import HANG, mock_server
+from processes import READREEL
 
 from readreel import progress
 
-READREEL = [sys.executable, "-m", "readreel"]
 PLACES = count(60, 5)
 STOPPED = "readreel: stopped: by Ctrl+C; finished work is kept"
 

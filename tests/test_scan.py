@@ -3,11 +3,14 @@
 import json
 
 import pytest
+from fakes import FixedSpotter
 from media import Caption, caption_video, draw
+from scans import line
 from tracking_quality import tracking_scores
 
 from readreel import Reader
 from readreel.errors import UsageError
+from readreel.spotting.mending import mend
 from readreel.spotting.ppocr import PPOCR
 
 
@@ -117,3 +120,16 @@ def test_a_drive_is_tracked(reader, drives, drive):
     assert scores["IDF1"] > 70
     assert scores["word accuracy"] > 85
     assert "SPEED\nLIMIT\n55" in [sign.text for sign in scan.signs]
+
+
+def test_another_spotters_lines_may_reach_out_of_the_picture(tmp_path):
+    video = caption_video(tmp_path / "a.mp4", [Caption("STOP")], 1, panning=True)
+    scan = Reader(spotter=FixedSpotter((400, 100, 520, 150), (500, 300, 600, 340))).scan(video)
+    assert [track.box.pixels() for track in scan.tracks] == [(400, 100, 480, 150)]
+
+
+def test_a_clock_that_is_read_in_two_for_a_moment_stays_one_track():
+    ticks = [line(f"07:20:4{n} N45.53193 W117.14376", n, n + 1) for n in range(8)]
+    end = line("117.14376", 3.5, 3.9, x=12 * 20)
+    [clock] = [track for track in mend([*ticks, end]) if track.changes]
+    assert [change.text for change in clock.changes] == [tick.text for tick in ticks]

@@ -71,7 +71,15 @@ def test_slides_that_differ_a_little_are_both_kept(shown, first, second):
     assert shown((first, 60), (second, 60)) == [(first.text, 0), (second.text, 60)]
 
 
-@pytest.mark.parametrize(("first", "seconds", "second"), [("ping -c 5", 1, "ping -c 50"), ("Dose 5", 60, "Dose 5 mg")])
+@pytest.mark.parametrize(
+    ("first", "seconds", "second"),
+    [
+        ("ping -c 5", 1, "ping -c 50"),
+        ("cd Doc", 60, "cd Documents"),
+        ("Dose 5", 60, "Dose 5 mg"),
+        ("Step 1", 60, "Step 1 then Step 10"),
+    ],
+)
 def test_a_row_that_is_typed_on_appears_once(shown, first, seconds, second):
     assert shown((piece(first), seconds), (piece(second), 60)) == [(second, 0)]
 

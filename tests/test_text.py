@@ -116,6 +116,18 @@ def test_a_cross_fade_adds_no_section(reader, tmp_path, fade):
     assert [without_spacing(text).splitlines() for text in texts(reader, tmp_path / "fade.mp4")] == slides
 
 
+def test_a_slide_whose_shade_lies_between_its_neighbours_is_no_fade(reader, tmp_path):
+    slides = {"Welcome": (0, 0, 0), "Harbour works": (68, 114, 196), "Thanks": (150, 170, 200)}
+    pictures = [np.asarray(draw([Caption(text)], ground=ground)) for text, ground in slides.items()]
+    write_video(tmp_path / "shades.mp4", (picture for picture in pictures for _ in range(FPS)), FPS)
+    assert texts(reader, tmp_path / "shades.mp4") == list(slides)
+
+
+def test_pale_text_is_copied(reader, tmp_path):
+    draw([Caption("Draft copy")], ground=(238, 238, 238)).save(tmp_path / "pale.png")
+    assert reader.text(tmp_path / "pale.png", at=0) == "Draft copy"
+
+
 def test_a_video_without_text_says_so(command, tmp_path):
     finished = command("text", caption_video(tmp_path / "blank.mp4", [], 1))
     assert (finished.code, finished.out, "no text stays on screen" in finished.err) == (0, "", True)

@@ -93,6 +93,17 @@ def test_a_damaged_middle_loses_only_itself_and_says_when(tmp_path, name):
     assert "0:01.0 to" in warning or "0:00.9 to" in warning
 
 
+def test_damage_is_reported_for_the_range_that_it_is_in(tmp_path):
+    path = counting_video(tmp_path / "a.mp4", bf="0", crf="1")
+    data, at = path.read_bytes(), packet_positions(path)
+    path.write_bytes(data[: at[22]] + np.random.default_rng(0).bytes(at[24] - at[22]) + data[at[24] :])
+    video = Video(path)
+    list(video.frames(2, 2.6))  # which ends before the next key frame
+    assert "from 0:02.2 to" in video.warnings_between(2, 2.6)[0]
+    list(video.frames())
+    assert video.warnings_between(0, 2) == video.warnings_between(3, 4) == []
+
+
 @pytest.mark.parametrize(("name", "container"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {})])
 def test_a_cut_file_gives_its_start_and_says_what_is_lost(tmp_path, name, container):
     path = counting_video(tmp_path / name, bf="0", container=container)
@@ -125,7 +136,7 @@ def test_what_is_no_video_is_refused_with_the_cause(tmp_path, name, content, cau
 
 
 def test_an_address_is_only_a_file_name():
-    with pytest.raises(VideoError, match="No such file"):
+    with pytest.raises(VideoError, match="only local files"):
         Video("http://127.0.0.1:1/clip.mp4")
 
 

@@ -189,9 +189,11 @@ def test_busy_comes_only_past_the_limit(tmp_path, clip):
     with client_of(tmp_path, clip, method=method, queue=20) as client, ThreadPoolExecutor(23) as pool:
         ask = address_of(client, "stop.mp4") + "/ask"
         asked = [pool.submit(client.post, ask, json={"question": f"Is it {number}?"}) for number in range(23)]
-        eventually(lambda: sum(future.done() for future in asked) == 3 and method.reached.is_set())
-        assert client.get("/api/search", params={"query": "stop"}).json()["total"] == 1
-        method.opened.set()
+        try:
+            eventually(lambda: sum(future.done() for future in asked) == 3 and method.reached.is_set())
+            assert client.get("/api/search", params={"query": "stop"}).json()["total"] == 1
+        finally:
+            method.opened.set()
         replies = [future.result() for future in asked]
     refused = [reply for reply in replies if reply.status_code == 503]
     assert [("busy" in reply.text, reply.headers["retry-after"]) for reply in refused] == [(True, "5")] * 3

@@ -35,7 +35,7 @@ def made(path: Path) -> Path:
 
 
 def unwritable(path: Path, cause: str | None) -> StorageError:
-    remedy = "free some space, make it writable, or set READREEL_CACHE_DIR to another folder"
+    remedy = "free some space, make it writable, or name another folder in READREEL_CACHE_DIR or --index"
     return StorageError(f"cannot write to {path} ({cause}): {remedy}")
 
 

@@ -25,7 +25,7 @@ from readreel.settings import Settings
 from readreel.spotting import TextSpotter
 from readreel.timecodes import parse_time
 from readreel.video import Video
-from readreel.video.folders import videos_in
+from readreel.video.folders import AnyPaths, videos_in
 
 if TYPE_CHECKING:
     from readreel.listing.finding import Listing
@@ -61,6 +61,9 @@ class Reader:
     ) -> None:
         if isinstance(spotter, str) and spotter != "ppocr":
             raise UsageError(f"there is no spotter {spotter!r}: choose ppocr, or pass an object")
+        for part in (method, model, spotter):
+            if isinstance(part, type):
+                raise UsageError(f"{part.__name__} is a class: pass an object of it, as {part.__name__}()")
         self.settings = Settings.load(method=_name_of(method), model=_name_of(model), **settings)
         if method is not None and not isinstance(method, str):
             self.method = method
@@ -116,11 +119,11 @@ class Reader:
         self, video: FilePath, start: Time = None, end: Time = None, region: Sequence[float] | None = None
     ) -> Scan:
         """All the text in a video, or in the `region` (x1, y1, x2, y2) of it."""
-        until = math.inf if end is None else parse_time(end)
-        return self.index.scan(Path(video), parse_time(start or 0), until, Box(*region) if region else None)
+        return self.index.scan(Path(video), *_part(start, end, region))
 
     def scan_each(self, videos: Sequence[Path], ray: bool = False, **part: Any) -> Iterator[Scan | ReadreelError]:
         """Each video's scan, or what is wrong with it. `part` is as for `scan`. On Ray they come as they finish."""
+        _part(**part)  # a wrong one is refused once, and not for each video
         for video, result in self._spread(videos, lambda reader, video: reader.scan(video, **part), ray):
             yield replace(result, video=str(video)) if isinstance(result, Scan) else result
 
@@ -135,7 +138,7 @@ class Reader:
             unnamed = isinstance(result, ReadreelError) and str(video) not in str(result)
             yield named[video], VideoError(f"{video}: {result}") if unnamed else result
 
-    def search(self, query: str, *paths: FilePath, regex: bool = False, overlays: bool = False) -> Found:
+    def search(self, query: str, *paths: FilePath | AnyPaths, regex: bool = False, overlays: bool = False) -> Found:
         """Looks in videos and folders, scanning what is not yet indexed. A bad file is an entry in `errors`."""
         wanted, found = Query(query, regex, overlays), Found([], [], [])
         videos = videos_in(paths)
@@ -148,7 +151,7 @@ class Reader:
         found.hits.sort(key=lambda hit: (-hit.score, hit.video, hit.start))
         return found
 
-    def find(self, kind: str, *paths: FilePath, min_score: float = 0.5, ray: bool = False) -> Found:
+    def find(self, kind: str, *paths: FilePath | AnyPaths, min_score: float = 0.5, ray: bool = False) -> Found:
         """Every sign of a `kind`, given in plain words, in the order passed. A bad file is an entry in `errors`."""
         from readreel.listing.kinds import checked_kind
 
@@ -218,7 +221,21 @@ def _each(videos: Sequence[Path], work: Callable[[Path], Result]) -> Iterator[Re
             yield error
 
 
+def _part(
+    start: Time = None, end: Time = None, region: Sequence[float] | None = None
+) -> tuple[float, float, Box | None]:
+    try:
+        box = None if region is None else Box(*map(float, region))
+    except (TypeError, ValueError):
+        box = Box(0, 0, 0, 0)
+    if box and not 0 < box.area < math.inf:
+        raise UsageError("the region is no box: give x1,y1,x2,y2 in pixels, the top left corner first")
+    return parse_time(start or 0), math.inf if end is None else parse_time(end), box
+
+
 def checked_question(question: str) -> str:
+    if not isinstance(question, str):
+        raise UsageError(f"the question is a {type(question).__name__}: give the video, and then one question as text")
     if not question.strip():
         raise UsageError("the question is empty: ask something about the video")
     if len(question) > LONGEST_QUESTION:

@@ -1,10 +1,12 @@
 """The commands."""
 
+from typing import Annotated
+
 import typer
 
 from readreel.cli import ask, cache, dataset, evaluate, lists, scan, serve, text, train
 from readreel.cli.failures import explained
-from readreel.cli.terminal import watching
+from readreel.cli.terminal import say, watching
 
 app = typer.Typer(
     help="Answers questions about the text in a video, and shows where it read the answer.",
@@ -26,6 +28,21 @@ app.command()(serve.serve)
 app.command()(train.train)
 app.command()(cache.cache)
 app.add_typer(dataset.app, name="dataset")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"readreel {version('readreel')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

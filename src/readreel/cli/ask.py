@@ -1,13 +1,16 @@
 """`readreel ask`."""
 
+import os
+import re
 from pathlib import Path
 from textwrap import shorten
 from typing import Annotated, Any
 
 import typer
 
-from readreel.cli.options import End, Json, Start, reader_for, with_settings
+from readreel.cli.options import End, Json, Start, reader_for, warn_of_idle_options, with_settings
 from readreel.cli.terminal import complain, say, say_json, warn
+from readreel.errors import UsageError
 from readreel.records import Answer
 from readreel.timecodes import format_time
 from readreel.words import printable
@@ -29,7 +32,8 @@ def ask(
     from readreel.evidence import save_evidence
     from readreel.reader import checked_question
 
-    reader = reader_for(settings)
+    _check_arguments(questions)
+    warn_of_idle_options(reader := reader_for(settings), settings)
     questions = [checked_question(question) for question in questions]
     if evidence:
         evidence.mkdir(parents=True, exist_ok=True)  # fail before the long work, not after it
@@ -44,6 +48,17 @@ def ask(
             say(f"{printable(question)}\n  {_line(answer)}" if len(questions) > 1 else _line(answer))
         if evidence:
             complain("evidence", str(save_evidence(reader.clip(video, start, end).video, answer.evidence, evidence)))
+
+
+def _check_arguments(questions: list[str]) -> None:
+    """A model would answer a file's name, or each word of a question that has no quotes, and be sure of it."""
+    from readreel.video.folders import SUFFIXES
+
+    for question in questions:
+        if Path(question).suffix.lower() in SUFFIXES and os.path.isfile(question):  # noqa: PTH113 (takes any text)
+            raise UsageError(f"{question} stands where a question should: give one video, and then the questions")
+    if len(questions) > 2 and all(re.fullmatch(r"[A-Za-z']+", word) for word in questions[:-1]):
+        raise UsageError("each word came as a question of its own: put the question in quotes")
 
 
 def _line(answer: Answer) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from readreel.cli.options import Json, Questions, Ray, Videos, reader_for, with_settings
+from readreel.cli.options import Json, Questions, Ray, Videos, reader_for, warn_of_idle_options, with_settings
 from readreel.cli.reports import figure, show_report, summary
 from readreel.cli.terminal import say, say_json, table, warn
 from readreel.errors import DataError, UsageError
@@ -13,7 +13,6 @@ from readreel.settings import Settings
 
 if TYPE_CHECKING:
     from readreel.evaluation.questions import Question
-    from readreel.models import VisionLanguageModel
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results. Give it again to resume.")]
 Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N questions.")]
@@ -38,7 +37,8 @@ def run(
     """Answer a question set, and score the answers."""
     from readreel.evaluation.run import evaluate
 
-    report = evaluate(questions, videos, out, reader_for(settings), limit, frames, _judge(judge, settings), ray)
+    warn_of_idle_options(reader := reader_for(settings), settings)
+    report = evaluate(questions, videos, out, reader, limit, frames, judge or None, ray)
     show_report(report, as_json)
     if report["failed"]:
         raise typer.Exit(1)
@@ -58,10 +58,11 @@ def score(
 
     asked, marks = _labelled(questions), None
     made = read_predictions(predictions, [question.id for question in asked])
-    if model := _judge(judge, settings):
+    if judge:
         from readreel.evaluation.judge import judge as judge_with
+        from readreel.models.loading import named_model
 
-        marks = judge_with(model, asked, made)
+        marks = judge_with(named_model(judge, Settings.load(**settings)), asked, made)
     show_report(scoring.score(asked, made, marks), as_json)
 
 
@@ -76,6 +77,10 @@ def compare(
     from readreel.evaluation import scoring
     from readreel.evaluation.predictions import read_predictions
 
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"--html would write a page to {html}: give it a name that ends in .html")
+    if videos and not html:
+        raise UsageError("--videos is for the pictures in the page: give --html too")
     if len(set(runs)) < 2:
         raise UsageError("there is nothing to compare: name two or more runs")
     asked = _labelled(questions, answerable=True)
@@ -130,11 +135,3 @@ def _labelled(path: Path, answerable: bool = False) -> "list[Question]":
     if not any(question.answers or (question.answers == () and not answerable) for question in questions):
         raise DataError(f"{path} has no answers to score against: add an answer column")
     return questions
-
-
-def _judge(name: str | None, settings: dict[str, Any]) -> "VisionLanguageModel | None":
-    if not name:
-        return None
-    from readreel.models.loading import named_model
-
-    return named_model(name, Settings.load(**settings))

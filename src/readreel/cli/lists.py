@@ -11,7 +11,7 @@ import typer
 from readreel.cli.failures import Failures
 from readreel.cli.options import Json, Paths, Ray, with_settings
 from readreel.cli.terminal import table, warn
-from readreel.cli.writing import FORMAT_HELP, check_output, format_for, write
+from readreel.cli.writing import FORMAT_HELP, check_output, chosen_format, destination, write
 from readreel.errors import UsageError
 from readreel.timecodes import format_time
 
@@ -30,7 +30,7 @@ class Format(StrEnum):
 
 Form = Annotated[Format | None, typer.Option("--format", help=FORMAT_HELP)]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
+Output = Annotated[str | None, typer.Option("--output", "-o", metavar="PATH", help="Write to this file.")]
 
 
 @with_settings("Scan")
@@ -42,18 +42,18 @@ def search(
     as_json: Json = False,
     as_csv: Csv = False,
     form: Form = None,
-    output: Output = None,
+    to: Output = None,
     **settings: Any,
 ) -> None:
     """Find a word or phrase in videos, scanning those that are not yet indexed."""
     from readreel.listing.exports import HIT_COLUMNS
     from readreel.reader import Reader
 
-    form = _chosen(form, as_json, as_csv, output, paths)
+    form = _chosen(form, as_json, as_csv, output := destination(to), paths)
     if form == Format.geojson:
         raise UsageError("search gives no positions: use `readreel find` for GeoJSON")
     found = Reader(**settings).search(query, *paths, regex=regex, overlays=overlays)
-    if not found.hits:
+    if not (found.hits or found.errors):
         warn(["nothing was found" + "; --overlays also searches watermarks and stamps" * (not overlays)])
     _finish(found, query, form, output, HIT_COLUMNS)
 
@@ -66,7 +66,7 @@ def find(
     as_json: Json = False,
     as_csv: Csv = False,
     form: Form = None,
-    output: Output = None,
+    to: Output = None,
     ray: Ray = False,
     **settings: Any,
 ) -> None:
@@ -74,9 +74,9 @@ def find(
     from readreel.listing.exports import SIGN_COLUMNS, flat
     from readreel.reader import Reader
 
-    form = _chosen(form, as_json, as_csv, output, paths)
+    form = _chosen(form, as_json, as_csv, output := destination(to), paths)
     found = Reader(**settings).find(kind, *paths, min_score=min_score, ray=ray)
-    if not found.hits:
+    if not (found.hits or found.errors):
         warn(["nothing was found: signs are found by their text, and a lower --min-score lists doubtful ones"])
     if form == Format.geojson and (unplaced := sum(flat(hit)["latitude"] is None for hit in found.hits)):
         warn([f"{unplaced} of {len(found.hits)} rows have no position, so a map will not show them"])
@@ -85,12 +85,7 @@ def find(
 
 def _chosen(form: Format | None, as_json: bool, as_csv: bool, output: Path | None, paths: Sequence[Path]) -> Format:
     check_output(output, paths)
-    given = {each for each, wanted in ((form, True), (Format.json, as_json), (Format.csv, as_csv)) if each and wanted}
-    if len(given) > 1:
-        raise UsageError(f"{' and '.join(sorted(given))} are both asked for: choose one")
-    if chosen := given.pop() if given else format_for(output, Format):
-        return chosen
-    raise UsageError(f"no format goes with the ending of {output}: choose one with --format")
+    return chosen_format(Format, output, form, json=as_json, csv=as_csv)
 
 
 def _finish(found: "Found", title: str, form: Format, output: Path | None, columns: Sequence[str]) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from readreel.cli.terminal import warn
 from readreel.settings import BUILT_IN_METHODS, Settings
 
 if TYPE_CHECKING:
@@ -55,10 +56,21 @@ def reader_for(options: dict[str, Any]) -> "Reader":
     return Reader(**options | trained)
 
 
+def warn_of_idle_options(reader: "Reader", options: dict[str, Any]) -> None:
+    """Of those that were typed, and that belong to another of the built-in methods."""
+    of_sfa = [each.name for each in fields(Settings) if each.metadata["group"] == "SFA"]
+    idle = {"tracked": [*of_sfa, "fps", "max_frames"], "plain": of_sfa}.get(method := reader.settings.method, [])
+    warn(f"{_flag(name)} has no effect on the method {method}" for name in idle if options[name] is not None)
+
+
+def _flag(setting: str) -> str:
+    return f"--{setting.replace('_', '-')}"
+
+
 def _option(setting: "Field[Any]") -> inspect.Parameter:
     shown = f" [default: {setting.default}]" if setting.default else ""
     option = typer.Option(
-        f"--{setting.name.replace('_', '-')}",
+        _flag(setting.name),
         help=setting.metadata["help"] + shown,
         metavar="|".join(setting.metadata["one_of"]) or None,
     )

@@ -1,18 +1,17 @@
 """`readreel scan`."""
 
+import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from readreel.cli.failures import Failures
-from readreel.cli.options import End, Paths, Ray, Start, with_settings
+from readreel.cli.options import End, Json, Paths, Ray, Start, with_settings
 from readreel.cli.scan_output import Format, write_scans
 from readreel.cli.terminal import warn
-from readreel.cli.writing import FORMAT_HELP, format_for
-from readreel.errors import ReadreelError, UsageError
-from readreel.geometry import Box
+from readreel.cli.writing import FORMAT_HELP, chosen_format, destination
+from readreel.errors import ReadreelError
 from readreel.records import Scan
 
 
@@ -20,8 +19,10 @@ from readreel.records import Scan
 def scan(
     paths: Paths,
     form: Annotated[Format | None, typer.Option("--format", help=FORMAT_HELP)] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A file, or a folder where each video gets its own.")
+    as_json: Json = False,
+    to: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="PATH", help="A file, or a folder/ where each video gets its own."),
     ] = None,
     start: Start = None,
     end: End = None,
@@ -34,7 +35,10 @@ def scan(
     from readreel.reader import Reader
     from readreel.video.folders import videos_in
 
-    reader, videos, failures, area = Reader(**settings), videos_in(paths), Failures(), _region(region)
+    reader, videos, failures, output = Reader(**settings), videos_in(paths), Failures(), destination(to)
+    if output and to and to.endswith(("/", os.sep)):
+        output.mkdir(parents=True, exist_ok=True)
+    area = None if region is None else region.split(",")
 
     def scans() -> Iterator[Scan]:
         for result in reader.scan_each(videos, ray, start=start, end=end, region=area):
@@ -44,15 +48,5 @@ def scan(
                 warn([*result.warnings, *["no text was found"] * (not result.tracks)], result.video)
                 yield result
 
-    write_scans(scans(), videos, form or format_for(output, Format) or Format.table, output, overlays)
+    write_scans(scans(), videos, chosen_format(Format, output, form, json=as_json), output, overlays)
     failures.exit()
-
-
-def _region(text: str | None) -> Box | None:
-    try:
-        box = None if text is None else Box(*map(int, text.split(",")))
-    except (TypeError, ValueError):
-        box = Box(0, 0, 0, 0)
-    if box and not box.area:
-        raise UsageError(f"the region is {text!r}: give x1,y1,x2,y2 in whole pixels, the top left corner first")
-    return box

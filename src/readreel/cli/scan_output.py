@@ -35,20 +35,32 @@ def write_scans(
 
     names = _distinct_names(videos)
     one_video_a_file = form in (Format.srt, Format.vtt, Format.icdar)
-    if one_video_a_file and len(videos) > 1 and not output:
+    names_a_file = not output or (not output.is_dir() and output.suffix.lower()[1:] == _SUFFIXES.get(form, form))
+    if one_video_a_file and len(videos) > 1 and names_a_file:
         raise UsageError(f"{form} holds one video a file: give -o a folder")
     icdar_folder = form == Format.icdar and output and output.suffix.lower() != ".xml"
     if output and (output.is_dir() or icdar_folder or (one_video_a_file and len(videos) > 1)):
         output.mkdir(parents=True, exist_ok=True)
         for scan in scans:
             name = f"res_{names[scan.video]}" if form == Format.icdar else names[scan.video]
-            write(_text([scan], form, names, overlays, output), output / f"{name}.{_SUFFIXES.get(form, form)}")
+            files = {_SUFFIXES.get(form, form): _text([scan], form, names, overlays, output)}
             if form == Format.icdar:
-                write(exports.icdar_words(scan), output / f"{name}.txt")
+                files["txt"] = exports.icdar_words(scan)
+            for suffix, text in files.items():
+                _write_for(Path(scan.video), text, output / f"{name}.{suffix}")
         return
     check_output(output, videos)
     if first := next(scans := iter(scans), None):  # when every video fails, an earlier output is left alone
         write(_text(chain([first], scans), form, names, overlays, output.parent if output else Path()), output)
+
+
+def _write_for(video: Path, text: Iterable[str], file: Path) -> None:
+    """A file beside a video with its name may be the user's own, as subtitles often are."""
+    if file.exists() and file.parent.samefile(video.parent):
+        if file.read_text("utf-8", "replace") != "".join(text):
+            raise UsageError(f"{file} exists already and says something else: remove it, or give -o another folder")
+    else:
+        write(text, file)
 
 
 def _distinct_names(videos: Sequence[Path]) -> dict[str, str]:

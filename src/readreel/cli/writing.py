@@ -1,5 +1,6 @@
 """Writing a command's result to stdout or to the file that -o names."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -14,10 +15,20 @@ FORMAT_HELP = "What to write. Default: by -o's ending, or a table."
 _OTHER_ENDINGS = {"": "table", "txt": "table", "jsonl": "json", "ndjson": "json", "htm": "html", "xml": "icdar"}
 
 
-def format_for(output: Path | None, formats: type[Format]) -> Format | None:
-    """The one that goes with the file's ending."""
+def destination(output: str | None) -> Path | None:
+    """None for stdout."""
+    return None if output in (None, "-") else Path(os.path.expanduser(output))  # noqa: PTH111 (a name may start with ~)
+
+
+def chosen_format(formats: type[Format], output: Path | None, given: Format | None, **flags: bool) -> Format:
+    """By --format or a flag such as --json, or else by the file's ending."""
+    asked = {formats(name) for name, wanted in flags.items() if wanted} | ({given} if given else set())
+    if len(asked) > 1:
+        raise UsageError(f"{' and '.join(sorted(asked))} are both asked for: choose one")
     ending = output.suffix.lower()[1:] if output and not output.is_dir() else ""
-    return formats.__members__.get(_OTHER_ENDINGS.get(ending, ending))
+    if chosen := asked.pop() if asked else formats.__members__.get(_OTHER_ENDINGS.get(ending, ending)):
+        return chosen
+    raise UsageError(f"no format goes with the ending .{ending}: choose one with --format")
 
 
 def check_output(output: Path | None, videos: Sequence[Path]) -> None:

@@ -14,6 +14,7 @@ from readreel.evaluation.questions import Question
 from readreel.saving import claimed
 
 FORMAT_VERSION = 1
+_WRITTEN = "run.json", "predictions.json", "report.json", "report.html"
 
 
 class Journal:
@@ -56,9 +57,10 @@ def open_journal(folder: Path, settings: dict[str, Any], questions: Sequence[Que
     with claimed(folder):
         if path.exists() and path.stat().st_size:
             _check_same(folder, settings)
-        elif not (folder / "run.json").exists() and (folder / "predictions.json").exists():
-            raise DataError(f"{folder} holds predictions from something else: choose another --out")
+        elif not path.exists() and any((folder / name).exists() for name in _WRITTEN):
+            raise DataError(f"{folder} holds predictions or reports from something else: choose another --out")
         else:
+            path.touch()  # first, since it marks the folder as a run's
             write_json(folder / "run.json", {"format": FORMAT_VERSION, "settings": settings})
         with path.open("a+b") as file:
             yield Journal(file, path, questions)

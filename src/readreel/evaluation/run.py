@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from readreel import progress
 from readreel.cluster import on_ray
-from readreel.errors import DataError, ReadreelError, VideoError
+from readreel.errors import DataError, ReadreelError, UsageError, VideoError
 from readreel.evaluation.asking import Frames, answer_all, failure
 from readreel.evaluation.files import write_json
 from readreel.evaluation.journal import FORMAT_VERSION, open_journal
@@ -21,6 +21,7 @@ from readreel.evaluation.predictions import Prediction, as_json
 from readreel.evaluation.questions import Question, read_questions
 from readreel.evaluation.scoring import Report, score
 from readreel.models import VisionLanguageModel
+from readreel.models.loading import named_model
 from readreel.reader import FilePath, Reader
 
 _LIBRARIES = ("readreel", "av", "openvino", "rapidocr", "torch", "transformers")
@@ -39,14 +40,19 @@ def evaluate(
     reader: Reader | None = None,
     limit: int | None = None,
     frames: Frames = "all",
-    judge: VisionLanguageModel | None = None,
+    judge: str | VisionLanguageModel | None = None,
     ray: bool = False,
 ) -> Report:
     """Answers the questions, resuming what `out` holds, and returns the report that it writes there."""
-    asked = read_questions(Path(questions))[:limit]
+    if frames not in get_args(Frames):
+        raise UsageError(f"frames is {frames!r}: choose one of {', '.join(get_args(Frames))}")
+    if limit is not None and limit < 1:
+        raise UsageError(f"limit is {limit}: give 1 or more, or None for every question")
+    asked, reader = read_questions(Path(questions))[:limit], reader or Reader()
+    judge = named_model(judge, reader.settings) if isinstance(judge, str) else judge
     if frames == "annotated" and (untimed := [q for q in asked if q.evidence_time is None and q.answers != ()]):
         raise DataError(f"question {untimed[0].id} has no timestamp, so no annotated frame: use --frames vote")
-    return run_all(asked, Path(videos), {Path(out): reader or Reader()}, frames, judge, ray)[Path(out)]
+    return run_all(asked, Path(videos), {Path(out): reader}, frames, judge, ray)[Path(out)]
 
 
 def run_all(

@@ -7,7 +7,22 @@ from readreel.methods.tracked.phrasing import COLOURS
 from readreel.words import fold, printable, words
 
 LONGEST_KIND = 200  # characters
-_ANYTHING = {"all", "every", "any", "the", "a", "sign", "signs", "text", "texts", "words", "everything"}
+_ANYTHING = {
+    "all",
+    "every",
+    "any",
+    "the",
+    "a",
+    "of",
+    "in",
+    "video",
+    "sign",
+    "signs",
+    "text",
+    "word",
+    "words",
+    "everything",
+}
 _LOOKS = COLOURS | {
     *("gray", "gold", "silver", "coloured", "colored", "dark", "bright", "lit", "illuminated", "neon", "electronic"),
     *(

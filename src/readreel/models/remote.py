@@ -3,8 +3,11 @@
 import math
 import os
 import re
+from collections import deque
 from collections.abc import Callable, Sequence
-from multiprocessing.pool import ThreadPool
+from concurrent.futures import Future
+from contextlib import suppress
+from threading import Thread
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -138,9 +141,25 @@ class RemoteModel:
         return ModelError(f"{server} failed ({said}): see the server's log, or lower --concurrency")
 
     def _each(self, prompts: Sequence[Prompt], ask: Callable[[Prompt], Result]) -> list[Result]:
-        # Unlike an executor's, these threads do not hold up Ctrl-C until a server that hangs has timed out.
-        with ThreadPool(self._settings.concurrency) as pool:
-            return list(progress.counted(pool.imap(ask, prompts), "Asking the server", len(prompts)))
+        """On daemon threads: an executor's would hold up Ctrl-C until a server that hangs has timed out."""
+        results = [Future[Result]() for _ in prompts]
+        waiting = deque(zip(prompts, results, strict=True))
+
+        def work() -> None:
+            with suppress(IndexError):  # none is left
+                while True:
+                    prompt, result = waiting.popleft()
+                    try:
+                        result.set_result(ask(prompt))
+                    except BaseException as error:  # noqa: BLE001 (raised again below)
+                        result.set_exception(error)
+
+        try:
+            for _ in prompts[: self._settings.concurrency]:
+                Thread(target=work, daemon=True).start()
+            return [result.result() for result in progress.counted(results, "Asking the server", len(prompts))]
+        finally:
+            waiting.clear()
 
 
 def _unproxied(base_url: str) -> dict[str, None]:

@@ -13,6 +13,7 @@ SCRAP = 4  # characters
 MOST_SLIPS = 3  # in a piece, and no more than one character in five
 FEWEST_SCROLLED = 16  # letters that must have moved together
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,:]\d+)*")
+_VALUE_GOES_ON = re.compile(r"[\dA-Z]{2}|\d[.,:]\d")
 _NO_WORD_STARTS = re.compile(r"[^\W\u3040-\u9fff]{2}|[-+.,:]\d|.\s")  # between these two characters
 
 
@@ -53,11 +54,10 @@ def survives(piece: Piece, later: Sequence[Piece], rise: float = 0.0) -> bool:
     return any(_begins(_Solid.of(there, skip), old._replace(text=text)) for skip in _starts(piece, there))
 
 
-def grew_within_word(piece: Piece, later: Sequence[Piece]) -> bool:
-    """As "5" does into "50". That is typing if it happens quickly, and otherwise another value."""
+def is_another_value(piece: Piece, later: Sequence[Piece]) -> bool:
+    """Whether it ends in a number or a code that has grown, as "5" does into "50". A word that grows is being typed."""
     longer = (other for other in _in_place_of(piece, later) if other.box.x2 > piece.box.x2 + piece.box.height / 5)
-    onward = re.compile(re.escape(piece.text) + r"(?:(?<=[^\W_])[^\W_]|(?<=\d)[.,:]\d)")
-    return any(onward.search(other.text) for other in longer)
+    return any(_VALUE_GOES_ON.match(piece.text[-1] + other.text.partition(piece.text)[2]) for other in longer)
 
 
 def _is_scrap(text: str) -> bool:

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
+from readreel.geometry import Box
+from readreel.records import Frame
 from readreel.screens.watching import Screen
 
 NOISE = 0.5  # what a blend leaves unexplained, as a share of its distance from the nearer screen
@@ -26,9 +29,14 @@ def _is_blend(screen: Screen, before: Screen, after: Screen) -> bool:
     if not screen.pieces:
         return False
     old, now, new = (
-        np.concatenate([each.frame.grey[piece.line.slices()].ravel() for piece in screen.pieces], dtype=np.float32)
-        for each in (before, screen, after)
+        np.concatenate([_ink(each.frame, piece.line) for piece in screen.pieces]) for each in (before, screen, after)
     )
     share = float((now - old) @ (new - old) / ((new - old) @ (new - old) or 1))
     unexplained = np.linalg.norm(now - old - share * (new - old))
     return 0 < share < 1 and bool(unexplained < NOISE * min(np.linalg.norm(now - old), np.linalg.norm(now - new)))
+
+
+def _ink(frame: Frame, line: Box) -> NDArray[np.float32]:
+    """Without the paper's shade, which on any slide may lie between those of its neighbours."""
+    pixels = frame.grey[line.slices()].astype(np.float32).ravel()
+    return np.asarray(pixels - pixels.mean())

@@ -24,7 +24,6 @@ from readreel.spotting.signs import in_rows
 READ = 0.7  # the confidence below which a line is taken for a picture
 SHORT_READ = 0.8
 INK = 40  # grey levels from the paper
-FAINT = 24  # what a fade leaves of the last slide can be read, but would go without a change being noticed
 MOST_MARKS = 300  # any more outside the lines, and the picture is a photo
 QUOTES = '"'  # as a whole piece, it stands for a run of any length
 _BULLETS = "•·∙●◦○▪■"
@@ -65,7 +64,6 @@ def read_pieces(spotter: TextSpotter, frame: Frame, lines: Sequence[Line], known
     level = _joined([line.box for line in lines if all(line is not other for other in slanted)])
     boxes = (box.padded(max(0, box.height - box.width) / 2, 0) for box in (_with_marks(box, loose) for box in level))
     wanted = [*slanted, *(_line(box.clipped(frame.bounds)) for box in boxes)]
-    wanted = [line for line in wanted if np.ptp(pixels[line.box.slices()], (0, 1)).max() > FAINT]
     pieces = list(known)
     for line, reading in zip(wanted, map(_tidied, spotter.read(pixels, [line.quad for line in wanted])), strict=True):
         if _is_text(reading) and (len(reading.text) > 1 or line.box.height > 1.5 * height or reading.text.isdigit()):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from readreel.geometry import Box
-from readreel.screens.changes import grew_within_word, letters, only_numbers_differ, scroll_between, survives
+from readreel.screens.changes import is_another_value, letters, only_numbers_differ, scroll_between, survives
 from readreel.screens.layout import laid_out
 from readreel.screens.pieces import Piece
 from readreel.screens.watching import Screen
@@ -65,7 +65,7 @@ class _Draft:
         lost = [piece for piece in lost if not self._only_counts(piece, screen)]
         known = {piece.text: self.since.get(piece.text, self.start) for piece in self.pieces}
         held = (piece for piece in self.pieces if screen.start - known[piece.text] > HELD)
-        if not lost and any(grew_within_word(piece, screen.pieces) for piece in held):
+        if not lost and any(is_another_value(piece, screen.pieces) for piece in held):
             return False
         # Text that does not hold may be the ghost of the next slide, unless it only makes a row longer.
         typed_on = len(screen.pieces) <= len(self.pieces) + 1
@@ -154,5 +154,5 @@ def _without_ticks(drafts: Iterable[_Draft]) -> Iterator[_Draft]:
 def _is_same(old: _Draft, new: _Draft, adjacent: bool) -> bool:
     """One holds all of the other. Far apart in time, they must also share most of their text."""
     part, whole = sorted((old.pieces, new.pieces), key=letters)
-    holds = (survives(piece, whole) and not grew_within_word(piece, whole) for piece in part)
+    holds = (survives(piece, whole) and not is_another_value(piece, whole) for piece in part)
     return (adjacent or 2 * letters(part) > letters(whole)) and all(holds)

@@ -62,9 +62,9 @@ def whole_regions(changed: Sequence[Box], known: Sequence[Box], area: Box, scale
 
 
 def lines_in(spotter: TextSpotter, pixels: Pixels, region: Box, scale: float) -> list[Line]:
-    x1, y1, x2, y2 = region.clipped(Box(0, 0, *pixels.shape[1::-1])).pixels()
-    found = spotter.detect(pixels[region.slices()], scale)
-    quads = (np.clip(np.add(quad, (x1, y1)), (x1, y1), (x2, y2)).astype(np.float32) for quad in found)
+    """Cut to the picture, which another spotter's lines may reach out of."""
+    found, corner = spotter.detect(pixels[region.slices()], scale), region.pixels()[:2]
+    quads = (np.clip(np.add(quad, corner), 0, pixels.shape[1::-1]).astype(np.float32) for quad in found)
     return [Line(quad, box) for quad in quads if min((box := upright_box(quad)).width, box.height) >= 1]
 
 

@@ -169,7 +169,8 @@ def _counts_on(before: Track, after: Track) -> bool:
 
 def _scrolled(before: Track, after: Track) -> bool:
     opening = squeezed(after.text)[_OPENING]
-    return len(opening) > 5 and squeezed(before.text).find(opening) > _OPENING.start
+    as_long = len(after.text) > 0.6 * len(before.text)  # or it is only the end of a line that was read in two
+    return as_long and len(opening) > 5 and squeezed(before.text).find(opening) > _OPENING.start
 
 
 def _ticks(run: Sequence[Track]) -> bool:

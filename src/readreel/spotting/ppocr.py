@@ -39,8 +39,8 @@ class PPOCR:
     @cached_property
     def identity(self) -> str:
         """What a stored scan depends on. A recogniser that was trained further keeps its name and its size."""
-        built_in = f"{self._detector_path.name}:{self._detector_path.stat().st_size}"
-        return f"{built_in} {zlib.crc32(self._recogniser_path.read_bytes()):x}" if self._custom else built_in
+        named = " ".join(f"{path.name}:{path.stat().st_size}" for path in (self._detector_path, self._recogniser_path))
+        return f"{named} {zlib.crc32(self._recogniser_path.read_bytes()):x}" if self._custom else named
 
     def detect(self, pixels: Pixels, scale: float) -> list[Quad]:
         height, width = pixels.shape[:2]

@@ -39,30 +39,36 @@ def decode(
     waiting: deque[TimedPacket] = deque(maxlen=64)
     end, duration = 0.0, 0.0
     damaged_since = None
-    for timed in chain(packets, [None]):
-        if timed:
-            waiting.append(timed)
-            duration = timed.duration
-        try:
-            frames = decoder.decode(timed.packet if timed else None)
-        except av.FFmpegError:
-            damaged_since = end if damaged_since is None else damaged_since
-            if waiting:
-                waiting.popleft()
-            continue
-        for frame in frames:
-            if timeline.times_follow_order and waiting:
-                time = waiting.popleft().time
-            else:
-                time = end if frame.pts is None else frame.pts * timeline.tick
-            if frame.is_corrupt:
-                damaged_since = min(time, end) if damaged_since is None else damaged_since
-            elif frame.key_frame and damaged_since is not None:
-                if damaged_since:  # a stream cut from a broadcast starts with pictures that no player shows
-                    damage.add(damaged_since, time)
-                damaged_since = None
-            end = time + (frame.duration * timeline.tick or duration)
-            yield Decoded(frame, time, end)
+    try:
+        for timed in chain(packets, [None]):
+            if timed:
+                end = end if duration else max(0.0, timed.time)  # after a seek, nothing earlier is in question
+                waiting.append(timed)
+                duration = timed.duration
+            try:
+                frames = decoder.decode(timed.packet if timed else None)
+            except av.FFmpegError:
+                damaged_since = end if damaged_since is None else damaged_since
+                if waiting:
+                    waiting.popleft()
+                continue
+            for frame in frames:
+                if timeline.times_follow_order and waiting:
+                    time = waiting.popleft().time
+                else:
+                    time = end if frame.pts is None else frame.pts * timeline.tick
+                if frame.is_corrupt:
+                    damaged_since = min(time, end) if damaged_since is None else damaged_since
+                elif frame.key_frame and damaged_since is not None:
+                    if damaged_since:  # a stream cut from a broadcast starts with pictures that no player shows
+                        damage.add(damaged_since, time)
+                    damaged_since = None
+                end = time + (frame.duration * timeline.tick or duration)
+                yield Decoded(frame, time, end)
+    except GeneratorExit:  # the reader has had all that it wants
+        if damaged_since:
+            damage.add(damaged_since, end)
+        raise
     if damaged_since is not None or timeline.broke_off:
         last = max([end, *(timed.time + timed.duration for timed in waiting)])
         damage.add(end if damaged_since is None else damaged_since, last)

@@ -54,6 +54,12 @@ def picture_streams(container: InputContainer) -> list[VideoStream]:
 
 def check_readable(path: Path) -> bytes:
     """Returns the file's first bytes."""
+    if (
+        path.parts
+        and path.parts[0].lower() in ("http:", "https:", "rtsp:", "rtmp:", "ftp:", "s3:")
+        and not path.exists()
+    ):
+        raise VideoError(f"only local files are read, and no {path.parts[0]}// address: download the video first")
     if path.exists() and not path.is_file():
         raise VideoError(f"{path} is not a file: name a video or a photo")
     try:

@@ -33,7 +33,9 @@ class Damage:
 
     def warnings(self, since: float, until: float) -> list[str]:
         merged: list[list[float]] = []
-        for start, end in sorted(span for span in self._spans if span[0] <= until and span[1] >= since):
+        for start, end in sorted(
+            span for span in self._spans if span[0] < until and (span[1] > since or span[0] == since)
+        ):
             if merged and start <= merged[-1][1] + NOTICEABLE_GAP:
                 merged[-1][1] = max(merged[-1][1], end)
             else:

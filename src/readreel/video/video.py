@@ -64,7 +64,10 @@ class Video:
         return self.warnings_between(-math.inf, math.inf)
 
     def warnings_between(self, start: float, end: float) -> list[str]:
-        others = f"the file has {self._other_streams + 1} video streams, and only the main one was read"
+        others = (
+            f"the file has {self._other_streams + 1} video streams, and only the main one was read: "
+            "copy another out to read it, as with `ffmpeg -i FILE -map 0:v:1 -c copy OTHER.mkv`"
+        )
         return [others] * bool(self._other_streams) + self._damage.warnings(start, end)
 
     def span(self, start: float | None, end: float | None) -> tuple[float, float]:

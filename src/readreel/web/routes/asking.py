@@ -8,6 +8,7 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from readreel.index.matching import LONGEST_QUERY
 from readreel.reader import Found, Reader
 from readreel.records import Answer, Evidence
 from readreel.web import schemas
@@ -19,7 +20,7 @@ from readreel.words import printable
 
 router = APIRouter(tags=["asking"], responses=STREAMABLE)
 
-Phrase = Annotated[str, Query(min_length=1, max_length=200)]
+Phrase = Annotated[str, Query(min_length=1, max_length=LONGEST_QUERY)]
 Limit = Annotated[int, Query(ge=1)]
 
 

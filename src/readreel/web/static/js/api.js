@@ -1,6 +1,6 @@
 // Calls to the server. A failure is an Error with the server's one-line message and its `status`.
 
-export const UNREACHABLE = "the server cannot be reached: check that it is still running";
+const UNREACHABLE = "the server cannot be reached: check that it is still running";
 
 export function address(path, query = {}) {
   const parameters = String(new URLSearchParams(Object.entries(query).filter(([, value]) => value != null)));

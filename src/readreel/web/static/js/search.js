@@ -12,7 +12,7 @@ const PAGE = 60;
 
 export function searchScreen(main, { signal, query }) {
   let mode = query.get("mode") === "find" ? "find" : "search";
-  const input = h("input.grow", { type: "search", required: true, maxlength: 200, value: query.get("text"), "aria-label": "What to look for", "data-focus": true });
+  const input = h("input.grow", { type: "search", required: true, maxlength: 500, value: query.get("text"), "aria-label": "What to look for", "data-focus": true });
   const overlays = h("input", { type: "checkbox", checked: query.has("stamps") });
   const [hint, results] = [h("span.muted.grow"), h("div", { "aria-live": "polite" })];
   const stamps = h("label.row.muted", overlays, "Include watermarks and stamps");
