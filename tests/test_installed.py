@@ -6,8 +6,9 @@ import os
 import re
 import subprocess
 import sys
-import sysconfig
+import tempfile
 import urllib.request
+import venv
 from importlib.metadata import packages_distributions, requires
 from pathlib import Path
 
@@ -52,16 +53,21 @@ def test_every_import_is_a_declared_dependency():
     assert {module for module in outside if not declared & set(map(name, homes[module]))} == set()
 
 
+@pytest.fixture
+def installed():
+    """The command, from a wheel, in an environment with only what the wheel asks for."""
+    with tempfile.TemporaryDirectory() as scratch:  # gigabytes, which pytest would keep
+        pip, home = [sys.executable, "-m", "pip", "--quiet"], Path(scratch, "venv")
+        subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", scratch, ROOT], check=True)
+        venv.create(home, symlinks=True)
+        wanted = ["--no-compile", "--constraint", ROOT / "constraints.txt", *Path(scratch).glob("*.whl")]
+        subprocess.run([*pip, "--python", home / "bin/python", "install", *wanted], check=True)
+        yield home / "bin/readreel"
+
+
 @pytest.mark.slow
-def test_the_wheel_works_outside_the_checkout(drive, tmp_path):
-    installed = tmp_path / "site"
-    pip = [sys.executable, "-m", "pip", "--quiet"]
-    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
-    subprocess.run([*pip, "install", "--no-deps", "--target", installed, *tmp_path.glob("*.whl")], check=True)
-    # Without site, the link to the checkout is not followed, and the libraries are still there.
-    paths = os.pathsep.join([str(installed), sysconfig.get_path("purelib")])
-    there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": paths}, "text": True}
-    readreel = [sys.executable, "-S", "-m", "readreel"]
+def test_the_wheel_works_outside_the_checkout(installed, drive, tmp_path):
+    readreel, there = [installed], {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": ""}, "text": True}
     assert subprocess.check_output([*readreel, "ask", drive, "What is the speed limit?"], **there).startswith("55")
     assert "LIMIT" in subprocess.check_output([*readreel, "scan", drive, "--format", "html"], **there)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}

@@ -1,4 +1,4 @@
-"""A checkpoint converted once into the cache, and compiled from there."""
+"""A checkpoint compiled once for this processor, into the cache, from where it loads several times faster."""
 
 import hashlib
 import shutil
@@ -20,9 +20,12 @@ OPTIONS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "64", "ENABLE_CPU_PINNING": "NO"}
 
 
 def converted(checkpoint: Path, config: Config) -> Path:
-    """The folder that holds `vision.xml`, `language.xml` and `embeddings.npy` for this checkpoint."""
+    """The folder that holds `vision.blob`, `language.blob` and `embeddings.npy` for this checkpoint."""
     status = checkpoint.stat()
-    identity = f"{checkpoint.resolve()} {status.st_size} {status.st_mtime_ns} {GRAPH_VERSION} {ov.__version__}"
+    processor = [ov.Core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
+    identity = repr(
+        (checkpoint.resolve(), status.st_size, status.st_mtime_ns, GRAPH_VERSION, ov.__version__, processor, OPTIONS)
+    )
     folder = cache.folder("models") / f"smolvlm-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
     if not folder.exists():
         try:
@@ -33,9 +36,6 @@ def converted(checkpoint: Path, config: Config) -> Path:
                     _convert(Weights(checkpoint), config, folder)
         except OSError as error:
             raise cache.unwritable(folder, error.strerror) from error
-        except RuntimeError as error:  # OpenVINO does not say why a write failed
-            free = shutil.disk_usage(folder.parent).free
-            raise cache.unwritable(folder, f"{first_line(error)}, with {free / 1e9:.1f} GB free") from error
     return folder
 
 
@@ -44,14 +44,17 @@ def _convert(weights: Weights, config: Config, folder: Path) -> None:
         draft.mkdir()
         np.save(draft / "embeddings.npy", weights["model.text_model.embed_tokens.weight"].astype(np.float16))
         for name, build in (("vision", vision_graph), ("language", language_graph)):
-            ov.save_model(build(weights, config), draft / f"{name}.xml", compress_to_fp16=False)
+            with (draft / f"{name}.blob").open("wb") as file:
+                file.write(ov.Core().compile_model(build(weights, config), "CPU", OPTIONS).export_model().getbuffer())
 
 
-def compiled(graph: Path) -> Any:
+def loaded(blob: Path) -> Any:
     """A request to run. OpenVINO picks bf16 on processors that have it, and 8-bit products on the others."""
     try:
-        return ov.Core().compile_model(graph, "CPU", OPTIONS).create_infer_request()
-    except RuntimeError as error:
-        raise ModelUnavailableError(
-            f"cannot load {graph} ({first_line(error)}): run `readreel cache --clear`"
-        ) from error
+        mapped = ov.Tensor(np.memmap(blob, np.uint8, "c"), shared_memory=True)
+        request = ov.Core().import_model(mapped, "CPU", OPTIONS).create_infer_request()
+    except (OSError, RuntimeError, ValueError) as error:
+        remedy = "run `readreel cache --clear`"
+        raise ModelUnavailableError(f"cannot load {blob} ({first_line(error)}): {remedy}") from error
+    request.weights = mapped  # which it reads in place, but does not keep alive
+    return request

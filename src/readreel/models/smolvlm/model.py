@@ -19,7 +19,7 @@ from readreel.models.encodings import stored
 from readreel.models.memory import Prepared, Recent
 from readreel.models.options import option_tokens, shares
 from readreel.models.protocol import Picture, Prompt, Reply
-from readreel.models.smolvlm.conversion import compiled, converted
+from readreel.models.smolvlm.conversion import converted, loaded
 from readreel.models.smolvlm.decoder import Decoder, Floats
 
 BATCH_TOKENS = 2400  # cached and new together; each holds 82 kB of keys and values
@@ -44,7 +44,7 @@ class SmolVLM:
         self._config = json.loads((folder / "config.json").read_bytes())
         self._graphs = converted(folder / "model.safetensors", self._config)
         self._embeddings = np.load(self._graphs / "embeddings.npy", mmap_mode="r")
-        self._decoder = Decoder(compiled(self._graphs / "language.xml"), self._config)
+        self._decoder = Decoder(loaded(self._graphs / "language.blob"), self._config)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # "<image>" on a slide stays text
         start, fence, whole, self._image, self._stop = map(
@@ -150,7 +150,7 @@ class SmolVLM:
 
     @cached_property
     def _vision(self) -> Any:
-        return compiled(self._graphs / "vision.xml")
+        return loaded(self._graphs / "vision.blob")
 
     def _embed(self, tokens: Sequence[int]) -> Floats:
         return np.asarray(self._embeddings[tokens], np.float32)
