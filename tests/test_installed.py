@@ -55,13 +55,15 @@ def test_every_import_is_a_declared_dependency():
 
 @pytest.fixture
 def installed():
-    """The command, from a wheel, in an environment with only what the wheel asks for."""
-    with tempfile.TemporaryDirectory() as scratch:  # gigabytes, which pytest would keep
+    """The command, from a wheel, in an environment of its own. The default model needs none of torch's gigabytes."""
+    needed = [each for each in requires("readreel") if not re.search("extra ==|^(torch|timm|accelerate)", each)]
+    with tempfile.TemporaryDirectory() as scratch:  # too large for pytest to keep
         pip, home = [sys.executable, "-m", "pip", "--quiet"], Path(scratch, "venv")
         subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", scratch, ROOT], check=True)
         venv.create(home, symlinks=True)
-        wanted = ["--no-compile", "--constraint", ROOT / "constraints.txt", *Path(scratch).glob("*.whl")]
-        subprocess.run([*pip, "--python", home / "bin/python", "install", *wanted], check=True)
+        install = [*pip, "--python", home / "bin/python", "install", "--no-compile"]
+        subprocess.run([*install, "--constraint", ROOT / "constraints.txt", *needed], check=True)
+        subprocess.run([*install, "--no-deps", *Path(scratch).glob("*.whl")], check=True)
         yield home / "bin/readreel"
 
 
