@@ -78,7 +78,7 @@ def test_an_output_that_is_replaced_keeps_its_permissions(video, tmp_path, comma
 
 
 def interrupted(arguments, is_under_way):
-    """The exit status and the last message of a process that gets Ctrl-C."""
+    """The exit status and the messages of a process that gets Ctrl-C."""
 
     def interruptible():
         signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
@@ -88,7 +88,7 @@ def interrupted(arguments, is_under_way):
             assert run.poll() is None
             time.sleep(0.01)
         run.send_signal(signal.SIGINT)
-        return run.wait(8), run.stderr.read().splitlines()[-1]
+        return run.wait(8), re.sub(r"\AUsing .*", "", run.stderr.read()).strip()
 
 
 def test_ctrl_c_in_a_scan_leaves_the_cache_sound(drive, empty_cache, command):

@@ -30,7 +30,7 @@ def here(tmp_path, monkeypatch):
     [
         ("ask two/a.png two/b.png What?", "stands where a question should"),
         ("ask two/a.png What is the limit?", "in quotes"),
-        ("ask https://example.org/a.mp4 What?", "only local files"),
+        ("ask https://127.0.0.1:1/a.mp4 What?", "only local files"),
         ("scan two --format srt -o two", "a.srt exists already"),
         ("scan two -o both.srt", "give -o a folder"),
         ("scan two -o text.xlsx", "no format goes with"),

@@ -38,8 +38,8 @@ def write_scans(
     names_a_file = not output or (not output.is_dir() and output.suffix.lower()[1:] == _SUFFIXES.get(form, form))
     if one_video_a_file and len(videos) > 1 and names_a_file:
         raise UsageError(f"{form} holds one video a file: give -o a folder")
-    icdar_folder = form == Format.icdar and output and output.suffix.lower() != ".xml"
-    if output and (output.is_dir() or icdar_folder or (one_video_a_file and len(videos) > 1)):
+    needs_a_folder = form == Format.icdar or (one_video_a_file and len(videos) > 1)
+    if output and (output.is_dir() or (needs_a_folder and not names_a_file)):
         output.mkdir(parents=True, exist_ok=True)
         for scan in scans:
             name = f"res_{names[scan.video]}" if form == Format.icdar else names[scan.video]

@@ -7,39 +7,13 @@ from readreel.methods.tracked.phrasing import COLOURS
 from readreel.words import fold, printable, words
 
 LONGEST_KIND = 200  # characters
-_ANYTHING = {
-    "all",
-    "every",
-    "any",
-    "the",
-    "a",
-    "of",
-    "in",
-    "video",
-    "sign",
-    "signs",
-    "text",
-    "word",
-    "words",
-    "everything",
-}
-_LOOKS = COLOURS | {
-    *("gray", "gold", "silver", "coloured", "colored", "dark", "bright", "lit", "illuminated", "neon", "electronic"),
-    *(
-        "round",
-        "circular",
-        "square",
-        "triangular",
-        "rectangular",
-        "diamond",
-        "shaped",
-        "arrow",
-        "arrows",
-        "logo",
-        "logos",
-    ),
-    *("large", "big", "small", "tall", "overhead", "handwritten", "painted", "wooden", "damaged", "faded"),
-}
+_GENERAL_WORDS = "all every any the a of in video sign signs text word words everything"
+_APPEARANCES = """
+    gray gold silver coloured colored dark bright lit illuminated neon electronic
+    round circular square triangular rectangular diamond shaped arrow arrows logo logos
+    large big small tall overhead handwritten painted wooden damaged faded
+"""
+_ANYTHING, _LOOKS = frozenset(_GENERAL_WORDS.split()), COLOURS.union(_APPEARANCES.split())
 _QUALIFIER = re.compile(r" (?:of|on|in|for|with|without|at|to|from|about|that|which|\w+ing (?:an?|the|to))\b")
 _PLURAL = re.compile(r"(?:(?<=ss)|(?<=\bbus)|(?<=x)|(?<=[cs]h))es$|(?<=\w\w[^sui])s$|(?<=menu)s$|(?<=\bad)s$")
 

@@ -19,6 +19,7 @@ _VIDEO_FORMATS = (
 )
 _PHOTO_FORMATS = "image2,jpeg_pipe,png_pipe,webp_pipe,bmp_pipe,tiff_pipe,ppm_pipe,pgm_pipe,j2k_pipe"
 _SOUND_FORMATS = "mp3,wav,flac,aac"  # opened only to say that they have no picture
+_SCHEMES = "http:", "https:", "rtsp:", "rtmp:", "ftp:", "s3:"
 
 
 def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
@@ -54,18 +55,15 @@ def picture_streams(container: InputContainer) -> list[VideoStream]:
 
 def check_readable(path: Path) -> bytes:
     """Returns the file's first bytes."""
-    if (
-        path.parts
-        and path.parts[0].lower() in ("http:", "https:", "rtsp:", "rtmp:", "ftp:", "s3:")
-        and not path.exists()
-    ):
-        raise VideoError(f"only local files are read, and no {path.parts[0]}// address: download the video first")
     if path.exists() and not path.is_file():
         raise VideoError(f"{path} is not a file: name a video or a photo")
     try:
         with path.open("rb") as file:
             head = file.read(64)
     except OSError as error:
+        if not path.exists() and (scheme := path.parts[0]).lower() in _SCHEMES:
+            refusal = f"only local files are read, and no {scheme}// address"
+            raise VideoError(f"{refusal}: download the video first") from error
         raise VideoError(f"cannot read {path} ({error.strerror}): check the path and its permissions") from error
     if not head:
         raise VideoError(f"{path} is empty (0 bytes): copy or download it again")

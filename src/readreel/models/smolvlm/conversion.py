@@ -21,8 +21,8 @@ OPTIONS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "64", "ENABLE_CPU_PINNING": "NO"}
 
 def converted(checkpoint: Path, config: Config) -> Path:
     """The folder that holds `vision.blob`, `language.blob` and `embeddings.npy` for this checkpoint."""
-    status = checkpoint.stat()
-    processor = [ov.Core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
+    status, core = checkpoint.stat(), ov.Core()
+    processor = [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
     identity = repr(
         (checkpoint.resolve(), status.st_size, status.st_mtime_ns, GRAPH_VERSION, ov.__version__, processor, OPTIONS)
     )
