@@ -42,7 +42,7 @@ def on_ray(
             fn_constructor_args=(make_tool, work, ray.remote(num_cpus=0)(_Attempts).remote()),
             compute=ray.data.ActorPoolStrategy(size=min(len(rows), gpus or max(1, cores // CORES_PER_WORKER))),
             num_gpus=min(1, gpus),
-            num_cpus=1 if gpus else min(CORES_PER_WORKER, cores),
+            num_cpus=min(CORES_PER_WORKER, _cores_per_gpu(ray.nodes()) if gpus else cores),
         )
         for batch in results.iter_batches(batch_size=None, prefetch_batches=0, batch_format="pyarrow"):
             for row in batch.to_pylist():
@@ -52,6 +52,12 @@ def on_ray(
     finally:
         if ours:
             ray.shutdown()
+
+
+def _cores_per_gpu(nodes: Sequence[dict[str, Any]]) -> int:
+    """Ray gives a worker a thread for each core that it reserves. The leanest node decides, so that no GPU idles."""
+    machines = [node["Resources"] for node in nodes if node["Alive"] and node["Resources"].get("GPU")]
+    return max(1, min(int(machine.get("CPU", 0) // machine["GPU"]) for machine in machines))
 
 
 def _start(ray: Any) -> None:

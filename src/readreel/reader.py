@@ -3,8 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -44,6 +43,21 @@ class Found(NamedTuple):
     warnings: list[str]
     errors: list[ReadreelError]
 
+    def __bool__(self) -> bool:
+        return bool(self.hits)
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    """Makes a reader in any process. The key travels here because Ray's dashboard shows a `runtime_env`."""
+
+    arguments: dict[str, Any]
+    keys: dict[str, str] = field(repr=False)
+
+    def __call__(self) -> "Reader":
+        os.environ.update(self.keys)
+        return Reader(**self.arguments)
+
 
 class Reader:
     """Answers questions about videos. Models load when first needed, and work on a video serves its later questions.
@@ -65,15 +79,9 @@ class Reader:
             if isinstance(part, type):
                 raise UsageError(f"{part.__name__} is a class: pass an object of it, as {part.__name__}()")
         self.settings = Settings.load(method=_name_of(method), model=_name_of(model), **settings)
-        if method is not None and not isinstance(method, str):
-            self.method = method
-        if model is not None and not isinstance(model, str | os.PathLike):
-            self.model = model
-        if spotter is not None and not isinstance(spotter, str):
-            self.spotter = spotter
-        parts: dict[str, Any] = {"method": method, "model": model, "spotter": spotter}
-        #: Makes a reader like this one in another process.
-        self.recipe = partial(Reader, **vars(self.settings) | {k: v for k, v in parts.items() if v is not None})
+        parts = {"method": method, "model": model, "spotter": spotter}
+        self._objects = {role: part for role, part in parts.items() if not isinstance(part, str | os.PathLike | None)}
+        vars(self).update(self._objects)  # in place of the properties that would make them
         self._latest: dict[object, Clip] = {}
         self._judge: Judge | None = None
 
@@ -106,13 +114,30 @@ class Reader:
 
         return Index(self.spotter, supplied=SuppliedText(Path(self.settings.ocr).expanduser()).scan)
 
+    @property
+    def recipe(self) -> Callable[[], "Reader"]:
+        """Makes a reader like this one in another process. Once this has chosen its model, that and its key go too."""
+        if "model" not in vars(self):
+            return _Recipe(vars(self.settings) | self._objects, {})
+        chosen = {"model": self.settings.model or _name_of(self.model)}
+        return _Recipe(vars(self.settings) | chosen | self._objects, self.settings.key_variables())
+
     def with_settings(self, **changes: Any) -> "Reader":
-        """A reader with other settings for its method, which shares this one's model and its work on a video."""
-        self.model, self.index  # noqa: B018 (made now, so that both readers have the same ones)
-        other = copy(self)
-        other.settings = replace(self.settings, **changes)
-        other.method = named_method(other.settings)
-        other.recipe = partial(self.recipe, **changes)
+        """A reader with other settings, which shares whichever of this one's parts and work they leave valid."""
+        old, new = self.settings, self.settings.changed(**changes)
+        renamed = {name for name in ("method", "model") if getattr(old, name) != getattr(new, name)}
+        other = Reader(**vars(new) | {role: part for role, part in self._objects.items() if role not in renamed})
+        other.method  # noqa: B018 (a wrong name is refused now)
+        of_model = ("Model", "Server") if old.base_url or new.base_url else ("Model",)
+        same_model, same_index = (old.group(*each) == new.group(*each) for each in (of_model, ("Scan", "OCR")))
+        if same_model:
+            other.model, other._judge = self.model, self._judge
+        if old.recogniser == new.recogniser:
+            other.spotter = self.spotter
+        if same_index:
+            other.index = self.index
+        if same_model and same_index:
+            other._latest = self._latest
         return other
 
     def scan(
@@ -158,6 +183,8 @@ class Reader:
         kind, videos, found = checked_kind(kind), videos_in(paths), Found([], [], [])
         if not 0 <= min_score <= 1:
             raise UsageError(f"min_score is {min_score}: give a value from 0 to 1")
+        if ray:
+            self.model  # noqa: B018 (chosen here, or each worker would choose by its own hardware)
         results = dict(self._spread(videos, lambda reader, video: reader._listing(kind, video, min_score), ray))
         for video in videos:
             if isinstance(result := results[video], ReadreelError):

@@ -3,10 +3,12 @@
 import math
 import os
 import re
+import reprlib
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import platformdirs
 
@@ -61,7 +63,7 @@ class Settings:
             low, high = setting.metadata["within"] or (-math.inf, math.inf)
             choices = setting.metadata["one_of"]
             if not isinstance(value, (int, float) if kind is float else kind):
-                raise UsageError(f"{setting.name} is {value!r}: give {_KINDS[kind]}")
+                raise UsageError(f"{setting.name} is {reprlib.repr(value)}: give {_KINDS[kind]}")
             if setting.metadata["within"] and not low <= value <= high:
                 raise UsageError(f"{setting.name} is {value}: give a value from {low} to {high}")
             if choices and value not in choices:
@@ -79,18 +81,38 @@ class Settings:
         """Those that can change an answer."""
         return {name: value for name, value in vars(self).items() if name not in _INCIDENTAL}
 
+    def group(self, *groups: str) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.metadata["group"] in groups}
+
+    @property
+    def is_openai(self) -> bool:
+        return urlsplit(self.base_url)[:2] == ("https", "api.openai.com")
+
+    def key_variables(self) -> dict[str, str]:
+        """The variables here that hold a key for this server, the one to use first."""
+        names = [self.api_key_env, *["OPENAI_API_KEY"] * self.is_openai] if self.base_url else []
+        return {name: key for name in names if (key := os.environ.get(name))}
+
+    def changed(self, **options: Any) -> "Settings":
+        """`options` over these, as in `load`."""
+        return Settings(**_overlaid(vars(self), options, "the options"))
+
     @classmethod
     def load(cls, **options: Any) -> "Settings":
         """`options` over READREEL_* variables over the config file. An option that is None is left out."""
-        given = {name: os.fspath(v) if isinstance(v, Path) else v for name, v in options.items() if v is not None}
         merged: dict[str, Any] = {}
-        for source, layer in ((config_path(), _from_file()), ("", _from_environment()), ("the options", given)):
-            if unknown := layer.keys() - {setting.name for setting in fields(cls)}:
-                raise UsageError(f"there is no setting {min(unknown)!r} (in {source}): see `readreel ask --help`")
-            if merged.get("base_url") and layer.get("base_url", merged["base_url"]) != merged["base_url"]:
-                merged |= {"api_key_env": "", "model": ""}  # these belong to the server that is being replaced
-            merged |= layer
+        for source, layer in ((config_path(), _from_file()), ("", _from_environment()), ("the options", options)):
+            merged = _overlaid(merged, layer, source)
         return cls(**merged)
+
+
+def _overlaid(below: dict[str, Any], layer: dict[str, Any], source: object) -> dict[str, Any]:
+    layer = {name: os.fspath(v) if isinstance(v, Path) else v for name, v in layer.items() if v is not None}
+    if unknown := layer.keys() - {setting.name for setting in fields(Settings)}:
+        raise UsageError(f"there is no setting {min(unknown)!r} (in {source}): see `readreel ask --help`")
+    if below.get("base_url") and layer.get("base_url", below["base_url"]) != below["base_url"]:
+        below = below | {"api_key_env": "", "model": ""}  # these belong to the server that is being replaced
+    return below | layer
 
 
 _SERVER = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?")
@@ -107,7 +129,7 @@ def _from_file() -> dict[str, Any]:
     path = config_path()
     try:
         table = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise UsageError(f"cannot read the settings in {path} ({error}): correct or remove the file") from error
     return {name.replace("-", "_"): value for name, value in table.items()}
 

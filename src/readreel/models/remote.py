@@ -1,7 +1,6 @@
 """A model on an OpenAI-compatible server."""
 
 import math
-import os
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -42,10 +41,7 @@ _MARKUP = " \n*_\"'`("
 class RemoteModel:
     def __init__(self, name: str, settings: Settings) -> None:
         self.name, self._settings = name, settings
-        is_openai = urlsplit(settings.base_url)[:2] == ("https", "api.openai.com")
-        self._key = (
-            os.environ.get(settings.api_key_env) or (is_openai and os.environ.get("OPENAI_API_KEY")) or ""
-        ).strip()
+        self._key = next(iter(settings.key_variables().values()), "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelUnavailableError("the API key holds characters that no key has: set it again")
         self._client = openai.OpenAI(
@@ -56,7 +52,7 @@ class RemoteModel:
             # Frames go only to the named server.
             http_client=openai.DefaultHttpxClient(follow_redirects=False, mounts=_unproxied(settings.base_url)),
         )
-        if not is_openai:  # the client picks these up from OpenAI's variables
+        if not settings.is_openai:  # the client picks these up from OpenAI's variables
             self._client.organization = self._client.project = None
             self._client._custom_headers = {}
         # Servers differ in which of these they accept, and each is dropped once a server objects to it.
@@ -116,7 +112,7 @@ class RemoteModel:
                     self._most_alternatives = FEW_ALTERNATIVES
                     unwelcome.remove("logprobs")
                 self._wishes -= unwelcome
-            except (openai.OpenAIError, ValueError) as error:
+            except (openai.OpenAIError, ValueError, RecursionError) as error:
                 raise self._explained(error) from None  # the original may quote the key
             else:
                 if not getattr(response, "choices", None) or not response.choices[0].message:
