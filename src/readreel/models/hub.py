@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,15 @@ from readreel.errors import ModelUnavailableError, first_line
 
 log = logging.getLogger(__name__)
 
+# The models that readreel chooses itself, so that a change on the hub changes no answer.
+REVISIONS = {
+    "HuggingFaceTB/SmolVLM2-500M-Video-Instruct": "4cde9d208e19519c36917aa170fffc7e381aa0ad",
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "facebook/detr-resnet-50": "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "google/bert_uncased_L-2_H-128_A-2": "30b0a37ccaaa32f332884b96992754e246e48c5f",
+    "google/vit-base-patch16-224": "3f49326eb077187dfe1c2a2bb15fbd74e6ab91e3",
+}
 _WANTED = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model", "*.py"]
 _UNWANTED = ["onnx/*", "openvino/*", "original/*"]
 _snapshot: Callable[..., Any] = partial(snapshot_download, allow_patterns=_WANTED, ignore_patterns=_UNWANTED)
@@ -28,14 +37,7 @@ def fetch(name: str, memory: int | None = None) -> Path:
     if Path(name).expanduser().is_dir():
         folder = Path(name).expanduser()
     else:
-        try:
-            folder = Path(_snapshot(name, local_files_only=True))
-        except HFValidationError as error:
-            raise ModelUnavailableError(f"{name} is neither a folder nor a hub id such as owner/model") from error
-        except EntryNotFoundError:
-            folder = _download(name, memory)
-        if not any(folder.glob("*.safetensors")):  # another program fetched only its config
-            folder = _download(name, memory)
+        folder = _downloaded(name) or _download(name, memory)
     if not (folder / "config.json").is_file():
         raise ModelUnavailableError(f"{name} has no config.json: name a transformers model")
     _check_fits(name, sum(path.stat().st_size for path in folder.glob("*.safetensors")), memory)
@@ -55,22 +57,41 @@ def check_fits_as_float32(name: str, folder: Path, memory: int | None) -> None:
 
 def fetch_file(name: str, file: str) -> Path:
     """One file of a model on the hub."""
-    if isinstance(downloaded := try_to_load_from_cache(name, file), str):
-        return Path(downloaded)
+    for revision in _revisions(name):
+        if isinstance(downloaded := try_to_load_from_cache(name, file, revision=revision), str):
+            return Path(downloaded)
     with _downloading(name):
         log.info("Downloading %s of %s (once)", file, name)
-        return Path(hf_hub_download(name, file))
+        return Path(hf_hub_download(name, file, revision=REVISIONS.get(name)))
+
+
+def _revisions(name: str) -> list[str]:
+    """A copy of the main branch that is already here serves too, since there may be no network to replace it."""
+    return [REVISIONS[name], "main"] if name in REVISIONS else ["main"]
+
+
+def _downloaded(name: str) -> Path | None:
+    try:
+        for revision in _revisions(name):
+            with suppress(EntryNotFoundError):
+                folder = Path(_snapshot(name, revision=revision, local_files_only=True))
+                if any(folder.glob("*.safetensors")):  # another program may have fetched only its config
+                    return folder
+    except HFValidationError as error:
+        raise ModelUnavailableError(f"{name} is neither a folder nor a hub id such as owner/model") from error
+    return None
 
 
 def _download(name: str, memory: int | None) -> Path:
+    snapshot = partial(_snapshot, name, revision=REVISIONS.get(name))
     with _downloading(name):
         with disable_progress_bars():
-            files = _snapshot(name, dry_run=True)
+            files = snapshot(dry_run=True)
         size = sum(file.file_size or 0 for file in files)
         _check_fits(name, size, memory)
         log.info("Downloading %s (%.1f GB, once)", name, size / 1e9)
         with disable_progress_bars():  # this also notes the list of files, by which a broken-off download is known
-            folder = Path(_snapshot(name, ignore_patterns=[*_UNWANTED, "*.safetensors"]))
+            folder = Path(snapshot(ignore_patterns=[*_UNWANTED, "*.safetensors"]))
         for file in files:  # in a snapshot's threads, Ctrl-C would wait for gigabytes to arrive
             hf_hub_download(name, file.filename, revision=folder.name)
         return folder

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 SMALL_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 GPU_MODEL = "Qwen/Qwen3-VL-4B-Instruct"
-GPU_MODEL_MEMORY = 11_500_000_000  # what a 12 GB card reports, less its own reserve
+GPU_MODEL_MEMORY = 11_500_000_000  # what an idle 12 GB card has free
 
 
 class Lazy:
@@ -93,9 +93,12 @@ def _has_fast_path(folder: Path) -> bool:
 
 
 def _gpu_memory(settings: Settings) -> int | None:
+    """What is free on the GPU, if there is one to use."""
     # Importing torch takes seconds, so first see whether there is a driver at all.
     if settings.device not in ("auto", "cuda") or not (shutil.which("nvidia-smi") or shutil.which("rocm-smi")):
         return None
     import torch
 
-    return int(torch.cuda.mem_get_info()[1]) if torch.cuda.is_available() else None
+    from readreel.models.local.hardware import has_cuda
+
+    return int(torch.cuda.mem_get_info()[0]) if has_cuda() else None

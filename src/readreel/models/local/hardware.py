@@ -1,17 +1,37 @@
 """The device and precision that this hardware does well."""
 
+import logging
+from functools import cache
+
 import torch
 
-from readreel.errors import ModelUnavailableError
+from readreel.errors import ModelUnavailableError, first_line
+
+log = logging.getLogger(__name__)
 
 
 def pick_device(wanted: str) -> torch.device:
-    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    checks = {"cuda": has_cuda, "mps": torch.backends.mps.is_available, "cpu": lambda: True}
     if wanted == "auto":
-        return torch.device(next(name for name, present in available.items() if present))
-    if not available[wanted]:
-        raise ModelUnavailableError(f"torch finds no {wanted} device here: leave --device out")
+        return torch.device(next(name for name, is_usable in checks.items() if is_usable()))
+    if not checks[wanted]():
+        raise ModelUnavailableError(f"torch finds no {wanted} device here that it can use: leave --device out")
     return torch.device(wanted)
+
+
+def has_cuda() -> bool:
+    return torch.cuda.is_available() and _runs_a_kernel()
+
+
+@cache
+def _runs_a_kernel() -> bool:
+    """torch calls a GPU available even if it was built with no kernels for that architecture."""
+    try:
+        torch.ones(1, device="cuda").item()
+    except RuntimeError as error:
+        log.warning("torch cannot use the GPU (%s): free it, or install a torch built for it", first_line(error))
+        return False
+    return True
 
 
 def pick_dtype(wanted: str, device: torch.device) -> torch.dtype:
