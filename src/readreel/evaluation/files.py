@@ -10,6 +10,7 @@ from readreel.errors import DataError
 from readreel.saving import write_text
 
 LARGEST_FILE = 500_000_000
+DEEPEST = 100
 
 
 def read_text(path: Path) -> str:
@@ -33,11 +34,21 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
         return table
 
     try:
-        return json.loads(text, parse_float=Decimal, object_pairs_hook=without_repeats)
+        return shallow_json(text, parse_float=Decimal, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise DataError(f"{path}, line {error.lineno + first_line - 1}: not valid JSON ({error.msg})") from error
     except RecursionError as error:
-        raise DataError(f"{path} is nested too deeply to be a data set") from error
+        raise DataError(f"{path} is nested too deeply to be a data set: keep it to {DEEPEST} levels") from error
+
+
+def shallow_json(text: str | bytes, **options: Any) -> Any:
+    """Raises RecursionError now for what the parser can take but later code could not walk or print."""
+    level = [document := json.loads(text, **options)]
+    for _ in range(DEEPEST + 1):
+        if not (nests := [item for item in level if isinstance(item, dict | list)]):
+            return document
+        level = [item for nest in nests for item in (nest.values() if isinstance(nest, dict) else nest)]
+    raise RecursionError
 
 
 def read_json(path: Path) -> Any:

@@ -4,12 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from readreel.errors import DataError
 from readreel.evaluation.files import parse_json, read_text
 
+MOST_QUESTIONS = 1_000_000
 _NEXT_OBJECT = re.compile(r"\s*\{.*\}[ \t]*\n\s*\{")
 _NOT_IN_NAMES = re.compile(r"\(.*\)|[\W_]")
 
@@ -28,13 +30,19 @@ def column_name(heading: str) -> str:
 
 
 def read_rows(path: Path, is_header: Callable[[Collection[str]], bool]) -> list[Row]:
-    text = read_text(path)
+    rows = list(islice(_rows(read_text(path), path, is_header), MOST_QUESTIONS + 1))
+    if len(rows) > MOST_QUESTIONS:
+        raise DataError(f"{path} has over {MOST_QUESTIONS:,} questions: split it")
+    return rows
+
+
+def _rows(text: str, path: Path, is_header: Callable[[Collection[str]], bool]) -> Iterator[Row]:
     if not re.match(r"\s*(\{|\[\s*[\[\]{])", text):
-        return list(_csv_rows(text, path, is_header))
+        return _csv_rows(text, path, is_header)
     if _NEXT_OBJECT.match(text):
         lines = enumerate(text.split("\n"), 1)
-        return [_json_row(parse_json(line, path, n), f"{path}, line {n}") for n, line in lines if line.strip()]
-    return [_json_row(item, f"{path}, row {n}") for n, item in enumerate(_unwrapped(parse_json(text, path)), 1)]
+        return (_json_row(parse_json(line, path, n), f"{path}, line {n}") for n, line in lines if line.strip())
+    return (_json_row(item, f"{path}, row {n}") for n, item in enumerate(_unwrapped(parse_json(text, path)), 1))
 
 
 def _unwrapped(document: Any) -> list[Any]:

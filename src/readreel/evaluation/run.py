@@ -20,6 +20,7 @@ from readreel.evaluation.page import write_page
 from readreel.evaluation.predictions import Prediction, as_json
 from readreel.evaluation.questions import Question, read_questions
 from readreel.evaluation.scoring import Report, score
+from readreel.evaluation.sources import sources_of
 from readreel.models import VisionLanguageModel
 from readreel.models.loading import named_model
 from readreel.reader import FilePath, Reader
@@ -71,7 +72,8 @@ def run_all(
         by_video[paths[question.video]].append(question)
     with ExitStack() as stack:
         journals = {
-            folder: stack.enter_context(open_journal(folder, settings[folder], questions)) for folder in readers
+            folder: stack.enter_context(open_journal(folder, settings[folder], questions, sources_of(reader, paths)))
+            for folder, reader in readers.items()
         }
         jobs = [
             _Job(folder, path, waiting)

@@ -21,7 +21,10 @@ from readreel.trained.features import Extractor, stored
 
 
 class Trained:
-    """`model_name` names the model and these very weights, so that a run cannot resume with others."""
+    """`model_name` names the model and these very weights, so that a run cannot resume with others.
+
+    `fingerprint` is the rest of what decides an answer.
+    """
 
     def __init__(self, folder: FilePath, device: str = "auto") -> None:
         self.name, self._folder, self._device = str(folder), Path(folder).expanduser().absolute(), device
@@ -30,6 +33,8 @@ class Trained:
             raise DataError(f"{folder} is only pretrained, and cannot answer: train again with --start {folder}")
         digest = content_digest(checkpoint.weights_in(self._folder), cache.folder("index"))
         self.model_name = f"{manifest.kind}-{digest[:12]}"
+        tokenizer = self._folder / checkpoint.TOKENIZER
+        self.fingerprint = self.model_name, manifest.spec, tokenizer.read_bytes() if tokenizer.is_file() else None
         self._warnings = () if manifest.finished else (f"the training of {folder} has not finished",)
 
     @cached_property
