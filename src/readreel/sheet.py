@@ -17,14 +17,26 @@ from readreel.jpeg import data_url
 from readreel.records import Frame
 from readreel.timecodes import format_time
 from readreel.video import Video
+from readreel.words import printable
 
 PICTURE = 300, 180
 
 
+def templates(package: str) -> Environment:
+    """Escaping leaves control characters alone, so they are taken out of every value too."""
+    environment = Environment(
+        loader=PackageLoader(package, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: value if hasattr(value, "__html__") else printable(str(value)),
+    )
+    environment.filters["time"] = format_time
+    return environment
+
+
 def sheet(title: str, hits: Sequence[Hit], warnings: Sequence[str] = (), folder: Path = Path()) -> Iterator[str]:
     """The page in pieces. Its links to the videos hold if it is saved in `folder`."""
-    environment = Environment(loader=PackageLoader("readreel", "."), autoescape=True, undefined=StrictUndefined)
-    environment.filters["time"] = format_time
+    environment = templates("readreel")
     environment.filters["link"] = lambda video: quote(os.fsencode(Path(os.path.relpath(video, folder)).as_posix()))
     pictures, failures = _pictures(hits)
     template = environment.get_template("sheet.html.jinja")

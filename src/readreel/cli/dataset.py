@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from readreel.cli import labelling
-from readreel.cli.options import Json, Questions, Videos, with_settings
+from readreel.cli.options import Json, Questions, with_settings
 from readreel.cli.reports import summary
-from readreel.cli.terminal import say, say_json, table
+from readreel.cli.terminal import say, say_json, table, warn
 from readreel.errors import UsageError
 
 app = typer.Typer(help="Make and describe question sets.", no_args_is_help=True, rich_markup_mode=None)
@@ -68,7 +68,7 @@ def stats(
 def baselines(
     questions: Questions,
     train: Annotated[Path, typer.Option(metavar="FILE", help="The split that gives the answers and the vocabulary.")],
-    videos: Videos,
+    videos: Annotated[Path | None, typer.Option(metavar="DIR", help="The videos, for the rows that need OCR.")] = None,
     seed: Annotated[int, typer.Option(help="For the random baselines.")] = 0,
     as_json: Json = False,
     **settings: Any,
@@ -80,5 +80,7 @@ def baselines(
     from readreel.reader import Reader
 
     asked, known = read_questions(questions), read_questions(train)
-    reports = baselines(asked, known, video_lines(asked, videos, Reader(**settings)), seed)
+    reports = baselines(asked, known, video_lines(asked, videos, Reader(**settings)) if videos else None, seed)
+    if not videos:
+        warn(["the rows that need OCR are left out: give --videos for them"])
     say_json(reports) if as_json else say(summary(reports))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from readreel.cli.options import Json, Questions, Ray, Videos, reader_for, warn_of_idle_options, with_settings
-from readreel.cli.reports import figure, show_report, summary
+from readreel.cli.reports import figure, heading, show_report, summary
 from readreel.cli.terminal import say, say_json, table, warn
 from readreel.errors import DataError, UsageError
 from readreel.settings import Settings
@@ -105,7 +105,8 @@ def compare(
         rows = [
             [name, *(figure(g["difference"], g["interval"]) for g in gain.values())] for name, gain in gains.items()
         ]
-        say(f"{summary(reports)}\n\n{table([[f'above {first}', 'accuracy', 'anls'], *rows])}")
+        header = [f"above {first}", *map(heading, scoring.MAIN_FIGURES)]
+        say(f"{summary(reports)}\n\n{table([header, *rows])}")
 
 
 @with_settings("fps", "max_frames", "SFA", "Model", "Server", "OCR", "recogniser")

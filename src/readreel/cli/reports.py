@@ -23,7 +23,7 @@ def show_report(report: dict[str, Any], as_json: bool) -> None:
         rows = [
             [name, row["questions"], *(figure(row[m], row["intervals"][m]) for m in metrics)] for name, row in groups
         ]
-        say(table([["", "questions", *metrics], *rows]))
+        say(table([["", "questions", *map(heading, metrics)], *rows]))
     if report["unlabelled"]:
         say(f"{report['unlabelled']} questions have no answers to score against")
     for label, share in (
@@ -42,9 +42,17 @@ def figure(value: float, interval: list[float] | None) -> str:
     return f"{value:.1f} [{interval[0]:.1f}, {interval[1]:.1f}]" if interval else f"{value:.1f}"
 
 
+def heading(metric: str) -> str:
+    return "given and right" if metric == "given_and_right" else metric
+
+
 def summary(reports: dict[str, dict[str, Any]], title: str = "") -> str:
-    """A row of accuracy and ANLS for each report."""
-    rows = [
-        [name, *(figure(row[m], row["intervals"][m]) for m in ("accuracy", "anls"))] for name, row in reports.items()
-    ]
-    return table([[title, "accuracy", "anls"], *rows])
+    """A row of the main figures for each report, and how often it fell back if any did."""
+    from readreel.evaluation.scoring import MAIN_FIGURES
+
+    rows = [[title, *map(heading, MAIN_FIGURES)]]
+    rows += [[name, *(figure(row[m], row["intervals"][m]) for m in MAIN_FIGURES)] for name, row in reports.items()]
+    if any(report.get("fell_back") for report in reports.values()):
+        shares = ["fell back to plain", *(f"{report['fell_back'] or 0:g}%" for report in reports.values())]
+        rows = [[*row, share] for row, share in zip(rows, shares, strict=True)]
+    return table(rows)

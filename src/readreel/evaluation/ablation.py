@@ -9,7 +9,7 @@ from readreel.errors import UsageError
 from readreel.evaluation.files import write_json
 from readreel.evaluation.questions import Question
 from readreel.evaluation.run import run_all
-from readreel.evaluation.scoring import Report
+from readreel.evaluation.scoring import MAIN_FIGURES, Report
 from readreel.reader import Reader
 from readreel.saving import replacing
 
@@ -58,7 +58,7 @@ def ablate(
             rows[row] = out / (re.sub(r"[^\w.-]", "_", "_".join(real)) or "sfa")
             readers.setdefault(rows[row], base.with_settings(**changes))
     reports = run_all(questions, videos, readers)
-    keys = "questions", "accuracy", "anls", "intervals", "fell_back", "failed"
+    keys = "questions", *MAIN_FIGURES, "intervals", "fell_back", "failed"
     results = {
         study: {row: {key: reports[folder][key] for key in keys} for row, folder in rows.items()}
         for study, rows in folders.items()

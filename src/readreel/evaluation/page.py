@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from readreel import progress
 from readreel.errors import VideoError
 from readreel.evaluation.metrics import accuracy
@@ -17,7 +15,7 @@ from readreel.evidence import marked
 from readreel.geometry import Box
 from readreel.jpeg import data_url
 from readreel.saving import write_text
-from readreel.timecodes import format_time
+from readreel.sheet import templates
 from readreel.video import Video
 
 MOST_PICTURES = 2000  # about 40 MB
@@ -28,11 +26,8 @@ def write_page(path: Path, questions: Sequence[Question], runs: Runs, videos: Ma
     """Later runs are compared with the first. Without `videos` there are no evidence pictures."""
     rows = [(question, [predictions.get(question.id) for predictions, _ in runs.values()]) for question in questions]
     first, *others = runs
-    environment = Environment(
-        loader=PackageLoader("readreel.evaluation", "."), autoescape=True, undefined=StrictUndefined
-    )
-    environment.filters["time"] = format_time
-    page = environment.get_template("report.html.jinja").render(
+    template = templates("readreel.evaluation").get_template("report.html.jinja")
+    page = template.render(
         reports={name: report for name, (_, report) in runs.items()},
         differences={name: paired_difference(questions, runs[first][0], runs[name][0]) for name in others},
         rows=rows,
@@ -48,11 +43,9 @@ def _outcome(question: Question, prediction: Prediction | None) -> str:
         return "wrong"
     if question.answers is None:
         return "unlabelled"
-    return (
-        "right"
-        if (accuracy(prediction.answer, question.answers) if question.answers else prediction.declined)
-        else "wrong"
-    )
+    if prediction.declined:
+        return "wrong" if question.answers else "right"
+    return "right" if accuracy(prediction.answer, question.answers) else "wrong"
 
 
 def _pictures(

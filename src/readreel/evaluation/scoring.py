@@ -13,11 +13,15 @@ from readreel.evaluation.questions import Question
 from readreel.geometry import Box
 
 NEAR_IN_TIME = 1.0
+GIVEN_AND_RIGHT = "given_and_right"
+MAIN_FIGURES = GIVEN_AND_RIGHT, "accuracy", "anls"
 Report = dict[str, Any]
 
 
 def marks(questions: Sequence[Question], predictions: Predictions, metric: str) -> list[float]:
     """Each answerable question's score. A missing or failed prediction scores 0."""
+    if metric == GIVEN_AND_RIGHT:
+        return marks(questions, {key: guess for key, guess in predictions.items() if not guess.declined}, "accuracy")
     guesses = ((predictions[q.id].answer if q.id in predictions else None, q.answers) for q in questions)
     return [0.0 if guess is None else METRICS[metric](guess, answers) for guess, answers in guesses if answers]
 
@@ -25,7 +29,7 @@ def marks(questions: Sequence[Question], predictions: Predictions, metric: str) 
 def score(questions: Sequence[Question], predictions: Predictions, judged: Mapping[str, float] | None = None) -> Report:
     """`judged` is a model judge's mark for each question, if there was one."""
     answerable = [question for question in questions if question.answers]
-    columns = {metric: np.array(marks(answerable, predictions, metric)) for metric in METRICS}
+    columns = {metric: np.array(marks(answerable, predictions, metric)) for metric in (GIVEN_AND_RIGHT, *METRICS)}
     if judged is not None:
         columns["judge"] = np.array([judged.get(question.id, 0.0) for question in answerable])
     bootstrap = Bootstrap([question.video for question in answerable])
@@ -34,7 +38,8 @@ def score(questions: Sequence[Question], predictions: Predictions, judged: Mappi
         figures: Report = {"questions": len(rows)}
         for metric, values in columns.items():
             figures[metric] = _percent(values[rows].tolist())
-        figures["intervals"] = {metric: bootstrap.interval(values, rows) for metric, values in columns.items() if rows}
+        intervals = bootstrap.intervals(list(columns.values()), rows) if rows else []
+        figures["intervals"] = dict(zip(columns, intervals, strict=False))
         return figures
 
     tagged: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -64,7 +69,7 @@ def paired_difference(questions: Sequence[Question], first: Predictions, second:
     """How far `second` is above `first` on the same questions."""
     videos = [question.video for question in questions if question.answers]
     bootstrap, figures = Bootstrap(videos), {}
-    for metric in ("accuracy", "anls") if videos else ():
+    for metric in MAIN_FIGURES if videos else ():
         gains = np.subtract(marks(questions, second, metric), marks(questions, first, metric))
         figures[metric] = {
             "difference": _percent(gains.tolist()),
