@@ -18,6 +18,7 @@ from readreel.video.decoding import Decoded, decode, deinterlaced, from_key_fram
 from readreel.video.display import Display, Shown
 from readreel.video.opening import check_size, is_photo, open_video, picture_streams, size_limit
 from readreel.video.timeline import Damage, Timeline
+from readreel.video.wholeness import is_broken
 
 SLACK = 1e-3  # times come back from JSON rounded to the millisecond
 WORTH_SEEKING = 2.0  # seconds that are quicker to skip than to decode
@@ -32,6 +33,7 @@ class Video:
         container, stream = open_video(self.path)
         with container:
             self.is_photo = is_photo(container)
+            codec = stream.codec_context.name
             self.frame_rate = float(stream.guessed_rate or 25)
             self._other_streams = len(picture_streams(container)) - 1
             self._declared_duration = Timeline(container, stream, self._damage).declared_duration
@@ -43,6 +45,7 @@ class Video:
         self._display = Display(first.frame, pixel_aspect)
         self.width, self.height = self._display.width, self._display.height
         check_size(self.path, self.width, self.height)
+        self._is_broken = is_broken(self.path, codec, self.is_photo)
 
     @property
     def bounds(self) -> Box:
@@ -68,7 +71,9 @@ class Video:
             f"the file has {self._other_streams + 1} video streams, and only the main one was read: "
             "copy another out to read it, as with `ffmpeg -i FILE -map 0:v:1 -c copy OTHER.mkv`"
         )
-        return [others] * bool(self._other_streams) + self._damage.warnings(start, end)
+        broken = "the file is damaged or cut off, and text may be missing: copy or download it again"
+        damage = self._damage.warnings(start, end) or [broken] * self._is_broken
+        return [others] * bool(self._other_streams) + damage
 
     def span(self, start: float | None, end: float | None) -> tuple[float, float]:
         """A time range checked against the video. An end past the last frame means "to the end"."""
