@@ -51,3 +51,14 @@ def test_true_tracks_grow_as_the_car_approaches(drives):
     tracks = json.loads((drives / "tracks/drive_000.json").read_text())["tracks"]
     assert {"SPEED", "LIMIT", "55"} <= {track["text"] for track in tracks}
     assert all(Box(*track["path"][-1][1:]).height >= Box(*track["path"][0][1:]).height for track in tracks)
+
+
+@pytest.mark.parametrize("name", ["videos/drive_000.mp4", "tracks/drive_001.json"])
+def test_a_file_with_the_name_of_a_clip_is_never_overwritten(tmp_path, name):
+    (mine := tmp_path / name).parent.mkdir()
+    mine.write_text("mine")
+    with pytest.raises(UsageError, match="exists already"):
+        write_dataset(tmp_path, clips=2, seconds=2, height=240)
+    assert mine.read_text() == "mine"
+    mine.unlink()
+    assert write_dataset(tmp_path, clips=2, seconds=2, height=240).exists()  # what it drew itself is not in the way

@@ -1,7 +1,10 @@
 """Clips, questions and true tracks, written to a folder."""
 
+import filecmp
 import json
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -9,7 +12,7 @@ from typing import Any
 from readreel import progress
 from readreel.errors import UsageError
 from readreel.geometry import Box
-from readreel.saving import write_text
+from readreel.saving import replacing, write_text
 from readreel.synthetic.camera import Camera
 from readreel.synthetic.questions import questions_about
 from readreel.synthetic.scene import Scene, random_scene
@@ -33,17 +36,28 @@ def write_dataset(folder: Path, clips: int = 10, seed: int = 0, seconds: float =
         scene, name = random_scene(seed * 1_000_000 + number, seconds), f"drive_{number:03}"
         camera = Camera(scene, round(height * 8 / 9) * 2, height // 2 * 2)
         times = [frame / FPS for frame in range(round(seconds * FPS))]
-        write_video(folder / "videos" / f"{name}.mp4", map(camera.draw, times), FPS, scene.crf)
         paths: Paths = defaultdict(list)
         for time in times:
             for board, line, box in camera.visible_lines(time):
                 paths[board, line].append((time, box))
-        write_text(folder / "tracks" / f"{name}.json", json.dumps(_true_tracks(scene, paths)))
+        with _adding(folder / "videos" / f"{name}.mp4") as draft:
+            write_video(draft, map(camera.draw, times), FPS, scene.crf)
+        with _adding(folder / "tracks" / f"{name}.json") as draft:
+            draft.write_text(json.dumps(_true_tracks(scene, paths)))
         for row in _questions(scene, paths):
             rows.append({"questionId": len(rows) + 1, "video": f"{name}.mp4", "videoId": number, **row})
     header = {"dataset_name": f"readreel synthetic drives, seed {seed}", "dataset_version": FORMAT_VERSION}
     write_text(questions, json.dumps({**header, "data": rows}, indent=1))
     return questions
+
+
+@contextmanager
+def _adding(path: Path) -> Iterator[Path]:
+    """Replaces a file only with the same bytes, so that a run that was stopped can be repeated."""
+    with replacing(path) as draft:
+        yield draft
+        if path.exists() and not filecmp.cmp(path, draft, shallow=False):
+            raise UsageError(f"{path} exists already: choose another folder")
 
 
 def _true_tracks(scene: Scene, paths: Paths) -> dict[str, Any]:
