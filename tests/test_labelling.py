@@ -247,3 +247,31 @@ def test_mining_keeps_the_clips_that_are_rich_in_text(tmp_path, command):
     written = clip.stat().st_mtime_ns
     assert command("dataset", "mine", drive, "--out", tmp_path / "set", "--min-lines", 3).out == run.out
     assert clip.stat().st_mtime_ns == written
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("1,5", "15"), ("-5", "5"), ("-$5", "$5"), ("it is -5", "it is 5"), ("1/2", "1-2"), ("<5", ">5"), ("18+", "18")],
+)
+def test_different_values_do_not_agree(first, second):
+    assert rules.common_answers([first], [second]) == rules.common_answers([second], [first]) == []
+    assert rules.common_answers([first], [f"{first.upper()}."]) == [first]
+
+
+@pytest.mark.parametrize(("first", "second"), [("I-95", "i 95"), ("9 - 5", "9-5"), ("Exit 4, Alby", "exit 4 Alby")])
+def test_punctuation_that_changes_no_value_is_ignored(first, second):
+    assert rules.common_answers([first], [second]) == [first]
+
+
+def test_an_export_replaces_only_an_earlier_export(tmp_path, command):
+    write_clip(labels := with_clips(tmp_path, 1), ("Which town?", ["Alby"]))
+    check_next(labels, ["Alby"])
+    assert command("dataset", "export", tmp_path).code == 0
+    out = tmp_path / "export/seed-0"
+    written = set(out.iterdir())
+    shutil.copy(out / "questions.json", next(iter({out / "val.json", out / "test.json"} - written)))
+    assert (command("dataset", "export", tmp_path).code, set(out.iterdir())) == (0, written)
+    for mine in ('{"data": []}', "notes"):
+        (out / "questions.json").write_text(mine)
+        run = command("dataset", "export", tmp_path)
+        assert (run.code, "move it" in run.err, (out / "questions.json").read_text()) == (2, True, mine)

@@ -1,11 +1,13 @@
 """Kept questions in RoadTextVQA's format, split by video."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from random import Random
 from typing import Any
 
 from readreel.annotation.labels import Labels
-from readreel.errors import UsageError
+from readreel.errors import DataError, UsageError
+from readreel.evaluation.files import read_json, write_json
 from readreel.words import printable
 
 FORMAT_VERSION = 1
@@ -37,6 +39,28 @@ def question_files(labels: Labels, seed: int = 0) -> dict[str, dict[str, Any]]:
     parts = {"questions": rows} | {split: [row for row in rows if row["split"] == split] for split in SPLITS}
     header = {"dataset_name": printable(labels.folder.resolve().name), "dataset_version": FORMAT_VERSION, "seed": seed}
     return {f"{name}.json": header | {"data": data} for name, data in parts.items() if data}
+
+
+def write_files(folder: Path, files: dict[str, dict[str, Any]]) -> None:
+    """Replaces an earlier export, also its splits that are now empty, and nothing else."""
+    earlier = [path for name in ("questions", *SPLITS) if (path := folder / f"{name}.json").exists()]
+    for path in earlier:
+        if not _is_like(path, files["questions.json"]):
+            raise UsageError(f"{path} is not an export of readreel's, and would be lost: move it elsewhere")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, document in files.items():
+        write_json(folder / name, document)
+    for path in earlier:
+        if path.name not in files:
+            path.unlink()
+
+
+def _is_like(path: Path, ours: dict[str, Any]) -> bool:
+    try:
+        found = read_json(path)
+    except DataError:
+        return False
+    return isinstance(found, dict) and found.keys() == ours.keys() and found["seed"] == ours["seed"]
 
 
 def _dealt(seed: int) -> Iterator[str]:

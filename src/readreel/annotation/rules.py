@@ -21,6 +21,8 @@ _REGISTRATION = re.compile(
 _VEHICLE = re.compile(
     rf"(?<!food )\b(car|van|truck|lorry|bus|taxi|cab|suv|vehicle|(motor)?(bike|cycle)|scooter)s?\b(?![ -]{_PLACE})"
 )
+# Scoring drops these, and so takes -5 for 5, 1,5 for 15 and 1/2 for 1-2. The hyphen of I-95 or 9 - 5 is no minus.
+_VALUE_MARK = re.compile(r"(?<!\w)-(?=[^\w\s]?\d)|^-(?= \d)|(?<=\d)[,/](?=\d)|(?<!\w),(?=\d)|[+<>]")
 
 
 def tidy(text: str, what: str) -> str:
@@ -54,10 +56,11 @@ def distinct_answers(answers: Iterable[str]) -> list[str]:
 
 
 def common_answers(first: Sequence[str], second: Sequence[str]) -> list[str]:
-    """Those of `first` that scoring would take for one of `second`."""
-    theirs = set(map(_as_scored, second))
-    return [answer for answer in first if _as_scored(answer) in theirs]
+    """Those of `first` that scoring would take for one of `second`, and that have the same value."""
+    theirs = set(map(_meaning, second))
+    return [answer for answer in first if _meaning(answer) in theirs]
 
 
-def _as_scored(answer: str) -> str:
-    return normalised(answer) or answer.casefold()  # scoring reduces "A" and "-" alike to nothing
+def _meaning(answer: str) -> tuple[str, str]:
+    spelled_out = _VALUE_MARK.sub(lambda mark: f" {unicodedata.name(mark[0])} ", answer)
+    return normalised(answer) or answer.casefold(), normalised(spelled_out)  # scoring reduces "A" and "-" to nothing
