@@ -69,3 +69,11 @@ class GatedSpotter(FixedSpotter):
         if pixels.shape[1] == 640:
             self.gate.wait()
         return super().detect(pixels, scale)
+
+
+class Endless:
+    """For a server in another process: leaves a mark beside the video, and never answers."""
+
+    def answer(self, clip, question, model):
+        clip.video.path.with_suffix(".asked").touch()
+        Gate().wait()

@@ -1,14 +1,18 @@
 """The socket, the token and the server's loop."""
 
+import asyncio
 import re
 import secrets
 import socket
+from types import FrameType
 
 import uvicorn
 from fastapi import FastAPI
 
 from readreel.errors import ReadreelError, UsageError
 from readreel.hosts import is_loopback
+
+GRACE = 1.0  # seconds for a request to finish once the server is told to stop
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -36,6 +40,22 @@ def page_address(listener: socket.socket, token: str | None) -> str:
     return f"http://{name}:{port}/" + (f"#token={token}" if token else "")
 
 
+class _Server(uvicorn.Server):
+    """Stops by hanging up, which ends a request as when its client leaves. One that uvicorn cancels is a traceback."""
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if not self.should_exit:  # a second Ctrl+C would cancel them too
+            super().handle_exit(sig, frame)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().call_later(GRACE, self._hang_up)
+        await super().shutdown(sockets)
+
+    def _hang_up(self) -> None:
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+
+
 def run(app: FastAPI, listener: socket.socket) -> None:
-    config = uvicorn.Config(app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=2)
-    uvicorn.Server(config).run([listener])
+    config = uvicorn.Config(app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=5)
+    _Server(config).run([listener])
