@@ -1,5 +1,7 @@
 """Screens written by hand, gathered into sections."""
 
+from random import Random
+from string import ascii_lowercase
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,7 +9,7 @@ import pytest
 
 from readreel.geometry import Box
 from readreel.screens import sections
-from readreel.screens.changes import survives
+from readreel.screens.changes import scroll_between, survives
 from readreel.screens.pieces import Piece
 from readreel.screens.watching import Screen
 from readreel.spotting.protocol import Reading
@@ -98,3 +100,34 @@ def test_a_row_that_is_typed_on_appears_once(shown, first, seconds, second):
 )
 def test_text_that_is_typed_on_or_misread_in_a_doubtful_place_survives(old, now):
     assert survives(old, now)
+
+
+def counted(monkeypatch, owner, name):
+    calls, original = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *arguments: calls.append(1) or original(*arguments))
+    return calls
+
+
+@pytest.mark.parametrize("numbered", [True, False])
+def test_a_slide_is_not_compared_with_every_other(shown, monkeypatch, numbered):
+    rng = Random(0)
+    texts = [f"Step {n} of the talk" if numbered else "".join(rng.choices(ascii_lowercase, k=24)) for n in range(200)]
+    comparisons = counted(monkeypatch, sections, "survives")
+    slides = [(piece(text, doubtful=[0]), 60) for text in [*texts, texts[50]]]
+    assert [text for text, _ in shown(*slides)] == texts
+    assert len(comparisons) < 10 * len(texts)
+
+
+@pytest.mark.parametrize(
+    "again",
+    [piece("First paint", doubtful=[7]), piece("First point, and more"), piece("First"), piece("$ First point", x=72)],
+)
+def test_a_slide_that_returns_misread_longer_or_shorter_is_known(shown, again):
+    assert [start for _, start in shown((piece("First point"), 60), (piece("Other"), 60), (again, 60))] == [0, 60]
+
+
+def test_identical_lines_that_scroll_are_not_compared_with_every_other(monkeypatch):
+    before = [piece("Request timed out", row=row) for row in range(80)]
+    comparisons = counted(monkeypatch, Box, "overlaps")
+    assert scroll_between(before, [*before[:-1], piece("Done", row=79)]) == (60, [], before[:1])
+    assert len(comparisons) < 10 * len(before)

@@ -1,7 +1,11 @@
 """How one screen's text relates to another's: it is all still there, only its numbers differ, or it has scrolled."""
 
+import heapq
 import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -15,6 +19,8 @@ FEWEST_SCROLLED = 16  # letters that must have moved together
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,:]\d+)*")
 _VALUE_GOES_ON = re.compile(r"[\dA-Z]{2}|\d[.,:]\d")
 _NO_WORD_STARTS = re.compile(r"[^\W\u3040-\u9fff]{2}|[-+.,:]\d|.\s")  # between these two characters
+
+Clue = tuple[str, ...]  # at least one of these texts is there
 
 
 class Scroll(NamedTuple):
@@ -36,6 +42,27 @@ class _Solid(NamedTuple):
         return cls(_solid(pieces)[skip:], doubts[skip:])
 
 
+class _Page:
+    """Pieces from top to bottom, so that a search looks only at the rows nearby."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._pieces, self._tallest = pieces, max((piece.box.height for piece in pieces), default=0)
+        self._order = sorted(range(len(pieces)), key=lambda at: pieces[at].box.centre[1])
+        self._levels = [pieces[at].box.centre[1] for at in self._order]
+
+    def keeps(self, piece: Piece, rise: float = 0.0) -> bool:
+        first = bisect_left(self._levels, piece.box.y1 - rise - self._tallest / 2)
+        last = bisect_right(self._levels, piece.box.y2 - rise + self._tallest / 2)
+        return survives(piece, [self._pieces[at] for at in sorted(self._order[first:last])], rise)
+
+    def rises_of(self, old: Piece) -> Iterator[int]:
+        """The moves that would bring it to one of these pieces, shortest first."""
+        for at in reversed(range(bisect_right(self._levels, old.box.y1 + self._tallest / 2))):
+            new = self._pieces[self._order[at]].box
+            if abs(old.box.x1 - new.x1) < old.box.height / 2 < old.box.y1 - new.y1:
+                yield round(old.box.centre[1] - new.centre[1])
+
+
 def letters(pieces: Sequence[Piece]) -> int:
     return sum(len(piece.text) for piece in pieces)
 
@@ -52,6 +79,30 @@ def survives(piece: Piece, later: Sequence[Piece], rise: float = 0.0) -> bool:
         if doubted or (len(old.text) == 1 and not _is_scrap(now.text.rstrip("|_"))):
             return True
     return any(_begins(_Solid.of(there, skip), old._replace(text=text)) for skip in _starts(piece, there))
+
+
+def clues_to(piece: Piece, slips: bool) -> list[Clue]:
+    """What `rows_of` a screen must hold if the piece `survives` there. Of n + 1 parts, n slips leave one whole."""
+    if _is_scrap(solid := _solid([piece])) or not (text := solid.rstrip("|_")):
+        return []
+    parts = 1 + _most_slips(text) * slips
+    cuts = pairwise(len(text) * part // parts for part in range(parts + 1))
+    return [*((number,) for number in _NUMBER.findall(text)), tuple(text[start:end] for start, end in cuts)]
+
+
+def rows_of(pieces: Sequence[Piece]) -> set[str]:
+    """The text at each level, without its spaces."""
+    across = sorted(pieces, key=lambda piece: piece.box.x1)
+    levels = {piece.box.y1 for piece in pieces}
+    return {_solid([piece for piece in across if piece.box.y1 <= level < piece.box.y2]) for level in levels}
+
+
+def has_doubts(pieces: Sequence[Piece]) -> bool:
+    return any(_Solid.of(pieces).doubts)
+
+
+def _most_slips(text: str) -> int:
+    return min(MOST_SLIPS, len(text) // 5)
 
 
 def is_another_value(piece: Piece, later: Sequence[Piece]) -> bool:
@@ -83,7 +134,7 @@ def _begins(now: _Solid, old: _Solid) -> bool:
     """Whether `now` starts with `old`, but for a few slips in doubtful characters. A number is never a slip."""
     if now.text.startswith(old.text):
         return True
-    most = min(MOST_SLIPS, len(old.text) // 5) if any(old.doubts + now.doubts) else 0
+    most = _most_slips(old.text) if any(old.doubts + now.doubts) else 0
     for length in range(len(old.text) - most, len(old.text) + most + 1):
         slips = Levenshtein.editops(old.text, start := now.text[:length])
         if len(slips) <= most and set(_NUMBER.findall(old.text)) <= set(_NUMBER.findall(start)):
@@ -109,25 +160,42 @@ def only_numbers_differ(before: Sequence[Piece], after: Sequence[Piece]) -> bool
 
 def scroll_between(before: Sequence[Piece], after: Sequence[Piece]) -> Scroll | None:
     """The upward move that explains the most text, if it explains nearly all that should still be in sight."""
-    rises = {
-        round(old.box.centre[1] - new.box.centre[1])
-        for old in before
-        for new in after
-        if old.text == new.text and abs(old.box.x1 - new.box.x1) < old.box.height / 2 < old.box.y1 - new.box.y1
-    }
-    explained = {rise: [piece for piece in before if survives(piece, after, rise)] for rise in sorted(rises)}
-    if not explained:
+    page = _Page(after)
+    rise, moved = _best_rise(before, after, page)
+    if not moved:
         return None
-    rise, moved = max(explained.items(), key=lambda item: letters(item[1]))
-    others = [piece for piece in before if piece not in moved]
+    others = _without(before, moved)
     top = min((piece.box.y1 for piece in moved if len(piece.text) > SCRAP), default=0)  # a scrap survives any move
     higher = [piece for piece in others if piece.box.centre[1] < top]
-    first_gone = min((piece.box.y1 for piece in higher if not survives(piece, after)), default=top)
+    first_gone = min((piece.box.y1 for piece in higher if not page.keeps(piece)), default=top)
     above = [piece for piece in higher if piece.box.centre[1] < min(first_gone, top - rise)]
     ceiling = min(piece.box.y1 for piece in after if not any(_in_place_of(fixed, [piece]) for fixed in above))
-    gone = [piece for piece in higher if piece not in above and piece.box.centre[1] - rise < ceiling]
-    lost = [piece for piece in others if piece not in gone and not survives(piece, after)]
+    gone = [piece for piece in _without(higher, above) if piece.box.centre[1] - rise < ceiling]
+    lost = [piece for piece in _without(others, gone) if not page.keeps(piece)]
     return Scroll(rise, above, gone) if letters(moved) >= max(FEWEST_SCROLLED, 4 * letters(lost)) else None
+
+
+def _best_rise(before: Sequence[Piece], after: Sequence[Piece], page: _Page) -> tuple[int, list[Piece]]:
+    """The shortest of the moves that keep the most text, and what it keeps."""
+    by_text = defaultdict(list)
+    for piece in after:
+        by_text[piece.text].append(piece)
+    twins = {text: _Page(pieces) for text, pieces in by_text.items()}
+    top = min((piece.box.y1 for piece in after), default=0)
+    best: tuple[int, list[Piece]] = 0, []
+    for rise, _ in groupby(heapq.merge(*(twins[old.text].rises_of(old) for old in before if old.text in twins))):
+        in_sight = [piece for piece in before if piece.box.y2 - rise > top or survives(piece, [])]
+        if letters(in_sight) <= letters(best[1]):  # and a longer move leaves still less
+            break
+        moved = [piece for piece in in_sight if page.keeps(piece, rise)]
+        if letters(moved) > letters(best[1]):
+            best = rise, moved
+    return best
+
+
+def _without(pieces: Sequence[Piece], others: Sequence[Piece]) -> list[Piece]:
+    unwanted = set(map(id, others))
+    return [piece for piece in pieces if id(piece) not in unwanted]
 
 
 def _in_place_of(piece: Piece, others: Sequence[Piece], rise: float = 0.0) -> list[Piece]:

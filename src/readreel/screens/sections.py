@@ -8,6 +8,7 @@ from typing import Any
 from readreel.geometry import Box
 from readreel.screens.changes import is_another_value, letters, only_numbers_differ, scroll_between, survives
 from readreel.screens.layout import laid_out
+from readreel.screens.lookup import Lookup, Wording
 from readreel.screens.pieces import Piece
 from readreel.screens.watching import Screen
 from readreel.timecodes import format_time
@@ -103,19 +104,22 @@ def _lowered(piece: Piece, distance: float) -> Piece:
 def sections_of(screens: Iterable[Screen | float]) -> list[Section]:
     """`screens` end with the time when the video does."""
     kept: list[_Draft] = []
-    previous = None
+    lookup, previous = Lookup(), -1
     for draft in (draft for draft in _without_ticks(_drafts(screens)) if draft.steady):
         draft.pieces, draft.earlier, draft.scrolled = draft.whole, [], 0.0
-        same = next((old for old in reversed(kept) if _is_same(old, draft, old is previous)), None)
-        if same is None:
-            kept.append(same := draft)
-        elif same is not previous:
-            same.again.append(draft.start)
-        elif not same.again:
-            same.end = draft.end
-        if letters(draft.pieces) > letters(same.pieces):
+        wording = Wording(draft.pieces)
+        alike = sorted(set(lookup.like(wording)), reverse=True)
+        number = next((old for old in alike if _is_same(kept[old], draft, old == previous)), len(kept))
+        if number == len(kept):
+            kept.append(draft)
+        elif number != previous:
+            kept[number].again.append(draft.start)
+        elif not kept[number].again:
+            kept[number].end = draft.end
+        if (same := kept[number]) is draft or letters(draft.pieces) > letters(same.pieces):
             same.pieces, same.time = draft.pieces, draft.time
-        previous = same
+            lookup.put(number, wording)
+        previous = number
     return [Section(laid_out(d.pieces), d.start, d.end, d.time, tuple(d.again)) for d in kept]
 
 
