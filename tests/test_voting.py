@@ -2,9 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from readreel.geometry import Box
-from readreel.records import Sighting, Track
+from readreel.records import Sighting
 from readreel.spotting.protocol import Reading
-from readreel.spotting.spelling import respelled
 from readreel.spotting.voting import Ballot, vote
 
 
@@ -26,17 +25,3 @@ def test_the_clearest_sighting_is_the_largest_that_agrees():
 @given(st.text("ABC 12", min_size=1, max_size=9).filter(str.strip), st.text("ABC 12", min_size=1, max_size=9))
 def test_one_stray_reading_never_outvotes_many(text, stray):
     assert vote([*[ballot(text)] * 11, ballot(stray)]).text == text
-
-
-def test_a_doubtful_word_takes_its_spelling_from_a_sure_one_but_a_number_never():
-    def track(text, confidence):
-        return Track(0, text, confidence, 0, 1, 0, Box(0, 0, 9, 9), ())
-
-    tracks = [
-        track("BAKERY", 0.99),
-        track("BAKEHY", 0.9),
-        track("BAKERS", 0.99),
-        track("GATE 12", 1),
-        track("GATE 13", 0.9),
-    ]
-    assert [track.text for track in respelled(tracks)] == ["BAKERY", "BAKERY", "BAKERS", "GATE 12", "GATE 13"]

@@ -89,6 +89,11 @@ class Track:
         odd = len(self.path) // 8  # a few stray boxes at either end do not count
         return all(stays_put(self.box, sighting.box) for sighting in (self.path[odd], self.path[-1 - odd]))
 
+    @property
+    def sweep(self) -> Box:
+        """All that it covers on its way."""
+        return Box.around([self.box, *(seen.box for seen in self.path)])
+
     def box_at(self, time: float) -> Box:
         later = bisect_left(self.path, time, key=lambda sighting: sighting.time)
         if later in (0, len(self.path)):

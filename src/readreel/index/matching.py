@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from readreel.errors import UsageError
-from readreel.words import squeezed, words
+from readreel.words import is_number, squeezed, words
 
 LETTERS_PER_SLIP = 5
 LONGEST_QUERY = 500
@@ -58,4 +58,4 @@ class Phrase:
 
 
 def _numbers(found: list[str]) -> list[str]:
-    return [word for word in found if word[0].isdigit()]
+    return list(filter(is_number, found))

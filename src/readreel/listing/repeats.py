@@ -6,7 +6,8 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from readreel.records import Sign
-from readreel.words import squeezed, words
+from readreel.spotting.vicinity import Vicinity
+from readreel.words import has_another_number, squeezed
 
 SAME_TEXT = 85  # fuzz.partial_ratio: a cut letter is often misread
 LAPSE = 1.0  # seconds
@@ -19,14 +20,15 @@ def without_repeats(signs: Sequence[Sign]) -> list[Sign]:
     What a dropped glimpse read is kept among the rivals of its sign.
     """
     wholes: dict[int, int] = {}
-    showing: list[Sign] = []
+    showing: Vicinity[Sign] = Vicinity()
     for sign in sorted(signs, key=lambda sign: sign.start):
-        showing = [other for other in showing if other.end + LAPSE >= sign.start]
-        for other in showing:
+        showing.expire(sign.start)
+        reach = (sweep := sign.sweep).padded(sweep.height, sweep.height)
+        for other in showing.near(reach).values():
             glimpse, whole = sorted((sign, other), key=_fullness)
             if _is_glimpse_of(glimpse, whole):
                 wholes[glimpse.id] = whole.id
-        showing.append(sign)
+        showing.add(sign, reach, sign.end + LAPSE)
     kept = {sign.id: sign for sign in signs if sign.id not in wholes}
     for glimpse in (sign for sign in signs if sign.id in wholes):
         number = glimpse.id
@@ -46,15 +48,9 @@ def _is_glimpse_of(glimpse: Sign, whole: Sign) -> bool:
     part, text = squeezed(glimpse.text), squeezed(whole.text)
     if part != text and (
         glimpse.end - glimpse.start > BRIEF
-        or _has_another_number(glimpse, whole)
+        or has_another_number(glimpse.text, whole.text)
         or fuzz.partial_ratio(part, text) < SAME_TEXT
     ):
         return False
     seen = min(glimpse.path, key=lambda seen: max(whole.path[0].time - seen.time, seen.time - whole.path[-1].time, 0))
     return seen.box.share_inside(whole.box_at(seen.time).padded(seen.box.height, seen.box.height / 2)) > 0.6
-
-
-def _has_another_number(glimpse: Sign, whole: Sign) -> bool:
-    """One end of a number is no other number, as the picture's edge may have cut it."""
-    numbers, known = (word for word in words(glimpse.text) if word[0].isdigit()), words(whole.text)
-    return any(not any(word.startswith(number) or word.endswith(number) for word in known) for number in numbers)

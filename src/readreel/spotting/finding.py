@@ -11,6 +11,7 @@ import numpy as np
 
 from readreel.geometry import Box
 from readreel.spotting.protocol import Quad, TextSpotter, upright_box
+from readreel.spotting.vicinity import check_crowd
 
 if TYPE_CHECKING:
     from readreel.records import Pixels
@@ -64,6 +65,7 @@ def whole_regions(changed: Sequence[Box], known: Sequence[Box], area: Box, scale
 def lines_in(spotter: TextSpotter, pixels: Pixels, region: Box, scale: float) -> list[Line]:
     """Cut to the picture, which another spotter's lines may reach out of."""
     found, corner = spotter.detect(pixels[region.slices()], scale), region.pixels()[:2]
+    check_crowd(len(found))
     quads = (np.clip(np.add(quad, corner), 0, pixels.shape[1::-1]).astype(np.float32) for quad in found)
     return [Line(quad, box) for quad in quads if min((box := upright_box(quad)).width, box.height) >= 1]
 

@@ -10,7 +10,8 @@ from rapidfuzz import fuzz
 
 from readreel.geometry import Box, stays_put
 from readreel.records import Change, Sighting, Track
-from readreel.words import squeezed
+from readreel.spotting.vicinity import Vicinity
+from readreel.words import NUMBER, has_another_number, numbers, squeezed
 
 LONGEST_GAP = 2.0  # seconds that a line may be hidden and still be the same line
 BRIEF = 0.7  # seconds: a state this short is a slip or a keystroke, not a caption
@@ -18,7 +19,7 @@ SURE = 0.93
 TICK = 1.6  # seconds: numbers that change more slowly than this are captions
 _OPENING = slice(2, 10)  # a ticker's first letters, past those that the edge cuts
 _CLOCK = re.compile(r"\d:\d\d")
-_NUMBER = re.compile(r"\d+")
+_DIGITS = re.compile(r"\d+")
 
 
 def mend(pieces: Iterable[Track]) -> list[Track]:
@@ -31,20 +32,24 @@ def mend(pieces: Iterable[Track]) -> list[Track]:
 def _merged(pieces: Iterable[Track], belongs: Callable[[Track, Track], bool]) -> list[Track]:
     """A sweep through time that joins each piece to the first recent track that it belongs with."""
     done: list[Track] = []
-    recent: list[Track] = []
+    recent: Vicinity[Track] = Vicinity()
     for piece in sorted(pieces, key=lambda piece: (piece.start, -len(piece.text))):
-        done += [track for track in recent if piece.start - track.end > LONGEST_GAP]
-        recent = [track for track in recent if piece.start - track.end <= LONGEST_GAP]
-        start = piece.start
-        for track in sorted(recent, key=lambda track: -track.end):
-            if belongs(track, piece) and not _replaced_between(track, start, recent):
-                recent = [other for other in recent if other is not track]
-                piece = _joined(track, piece)
-        recent.append(piece)
-    return done + recent
+        done += recent.expire(start := piece.start)
+        for key, track in sorted(recent.near(_reach(piece)).items(), key=lambda item: -item[1].end):
+            if belongs(track, piece) and not _replaced_between(track, start, recent.near(track.box).values()):
+                piece = _joined(recent.remove(key), piece)
+        recent.add(piece, _reach(piece), piece.end + LONGEST_GAP)
+    return done + recent.expire(math.inf)
 
 
-def _replaced_between(track: Track, until: float, others: Sequence[Track]) -> bool:
+def _reach(track: Track) -> Box:
+    """As far as a line may have gone while it was hidden."""
+    sweep = track.sweep
+    margin = min(sweep.width, sweep.height) * (1 + 2 * LONGEST_GAP)
+    return sweep.padded(margin, margin)
+
+
+def _replaced_between(track: Track, until: float, others: Iterable[Track]) -> bool:
     """Whether other text held the track's place for a while, as when a score goes from 1 to 2 and back."""
     return track.stays_put and any(
         other.confidence > SURE
@@ -86,7 +91,7 @@ def _is_same_line(one: Track, other: Track) -> bool:
 
 
 def _numbers_differ(one: Track, other: Track) -> bool:
-    mine, theirs = (_NUMBER.findall(track.text) for track in (one, other))
+    mine, theirs = numbers(one.text), numbers(other.text)
     return bool(mine and theirs and mine != theirs) and min(one.confidence, other.confidence) > 0.8
 
 
@@ -102,6 +107,12 @@ def _is_part(one: Track, other: Track) -> bool:
         return False
     slips = 0 if len(short) < 3 else 1 if part.confidence > SURE else len(short) / 3  # a cut letter is often misread
     if fuzz.partial_ratio(short, long) < 100 * (1 - slips / len(short)) - 1:
+        return False
+    if (
+        min(part.confidence, whole.confidence) > SURE
+        and not whole.changes
+        and has_another_number(part.text, whole.text)
+    ):
         return False
     inner, outer, apart = _nearest_boxes(part, whole)
     at_once = min(part.end, whole.end) - max(part.start, whole.start) > 0.5 * (part.end - part.start)
@@ -144,26 +155,25 @@ def _holds(whole: Track, part: Track) -> bool:
 
 def _runs_of_a_counter(tracks: Iterable[Track]) -> Iterator[list[Track]]:
     """Tracks that follow one another in one place as a clock or a ticker does. Any other track is a run of one."""
-    runs: list[list[Track]] = []
+    runs: Vicinity[list[Track]] = Vicinity()
     for track in sorted(tracks, key=lambda track: track.start):
-        if not (_NUMBER.search(track.text) or len(track.text) > 2 * _OPENING.stop) or not track.stays_put:
+        if not (NUMBER.search(track.text) or len(track.text) > 2 * _OPENING.stop) or not track.stays_put:
             yield [track]
             continue
-        yield from (run for run in runs if track.start - run[-1].end > LONGEST_GAP)
-        runs = [run for run in runs if track.start - run[-1].end <= LONGEST_GAP]
-        run = next((run for run in runs if _counts_on(run[-1], track)), None)
-        if run is None:
-            runs.append([track])
-        else:
-            run.append(track)
-    yield from runs
+        yield from runs.expire(track.start)
+        oldest_first = sorted(runs.near(track.box).items(), key=lambda item: item[1][0].start)
+        key = next((key for key, run in oldest_first if _counts_on(run[-1], track)), None)
+        run = [] if key is None else runs.remove(key)
+        run.append(track)
+        runs.add(run, track.box, track.end + LONGEST_GAP)
+    yield from runs.expire(math.inf)
 
 
 def _counts_on(before: Track, after: Track) -> bool:
     if after.start <= before.start or not stays_put(before.box, after.box):
         return False
-    shapes = (squeezed(_NUMBER.sub("0", track.text)) for track in (before, after))
-    numbered = _NUMBER.search(before.text) and _NUMBER.search(after.text)
+    shapes = (squeezed(_DIGITS.sub("0", track.text)) for track in (before, after))
+    numbered = NUMBER.search(before.text) and NUMBER.search(after.text)
     return _scrolled(before, after) or bool(numbered and fuzz.ratio(*shapes) >= 70)
 
 

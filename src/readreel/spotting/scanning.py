@@ -14,7 +14,6 @@ from readreel.spotting.overlays import mark_overlays
 from readreel.spotting.protocol import TextSpotter
 from readreel.spotting.sampling import Look, looks
 from readreel.spotting.signs import group_signs
-from readreel.spotting.spelling import respelled
 from readreel.spotting.tracking import FAST, THOROUGH, Tracker
 from readreel.video import Video
 from readreel.words import squeezed
@@ -65,7 +64,7 @@ class Scanner:
         mended = sorted(
             mend(piece for part in parts for piece in part.pieces), key=lambda t: (t.start, t.box.y1, t.box.x1)
         )
-        read = respelled([track for track in mended if _is_read(track)])
+        read = [track for track in mended if _is_read(track)]
         tracks = mark_overlays(
             [replace(track, id=number) for number, track in enumerate(read, 1)], video.bounds, self.length
         )

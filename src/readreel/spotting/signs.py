@@ -2,30 +2,40 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from readreel.geometry import Box
 from readreel.records import Sighting, Sign, Track
+from readreel.spotting.vicinity import Vicinity
 
 CAPTION = 1.0  # seconds
 NEAR = 0.5
 MOST_MOMENTS = 12
 
 
+@dataclass(eq=False)
+class _Group:
+    tracks: list[Track]
+    start: float  # from when until when all its lines show
+    end: float
+    moves: bool
+
+
 def group_signs(tracks: Sequence[Track]) -> list[Sign]:
     """Every track is in exactly one sign. `tracks` are in order of their starts."""
-    groups = {track.id: [track] for track in tracks}
+    groups = {track.id: _Group([track], track.start, track.end, not track.stays_put) for track in tracks}
     for one, other in sorted(_neighbours(tracks), key=lambda pair: -min(track.sightings for track in pair)):
-        mine, theirs = groups[one.id], groups[other.id]
+        larger, smaller = sorted((groups[one.id], groups[other.id]), key=lambda group: -len(group.tracks))
         # A line that was seen once cannot show that two moving signs travel together.
-        if min(one.sightings, other.sightings) == 1 and all(any(not t.stays_put for t in g) for g in (mine, theirs)):
+        if min(one.sightings, other.sightings) == 1 and larger.moves and smaller.moves:
             continue
+        start, end = max(larger.start, smaller.start), min(larger.end, smaller.end)
         # The lines of a sign are all on screen together, which stops captions from chaining one to the next.
-        if mine is not theirs and max(t.start for t in mine + theirs) <= min(t.end for t in mine + theirs):
-            mine += theirs
-            groups.update(dict.fromkeys((track.id for track in theirs), mine))
-    distinct = {id(group): group for group in groups.values()}
-    return [replace(_sign(group), id=number) for number, group in enumerate(distinct.values(), 1)]
+        if larger is not smaller and start <= end:
+            larger.tracks += smaller.tracks
+            larger.start, larger.end, larger.moves = start, end, larger.moves or smaller.moves
+            groups.update(dict.fromkeys((track.id for track in smaller.tracks), larger))
+    return [replace(_sign(group.tracks), id=number) for number, group in enumerate(dict.fromkeys(groups.values()), 1)]
 
 
 def in_rows(boxes: Sequence[Box]) -> list[list[int]]:
@@ -45,11 +55,12 @@ def _side_by_side(one: Box, other: Box) -> bool:
 
 
 def _neighbours(tracks: Sequence[Track]) -> Iterator[tuple[Track, Track]]:
-    showing: list[Track] = []
+    showing: Vicinity[Track] = Vicinity()
     for track in tracks:
-        showing = [other for other in showing if other.end >= track.start]
-        yield from ((other, track) for other in showing if _belong_together(other, track))
-        showing.append(track)
+        showing.expire(track.start)
+        reach = (sweep := track.sweep).padded(sweep.height, sweep.height)
+        yield from ((other, track) for other in showing.near(reach).values() if _belong_together(other, track))
+        showing.add(track, sweep, track.end)
 
 
 def _belong_together(one: Track, other: Track) -> bool:

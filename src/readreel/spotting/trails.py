@@ -10,7 +10,7 @@ from readreel.records import Sighting, Track
 from readreel.spotting.patches import Patch
 from readreel.spotting.protocol import Reading
 from readreel.spotting.voting import BALLOTS, Ballot, vote
-from readreel.words import squeezed
+from readreel.words import numbers, squeezed
 
 SURE = 0.9
 LEGIBLE = 0.75
@@ -82,10 +82,11 @@ def _sure_difference(one: Reading, other: Reading) -> range | None:
     """The first letters of `other` that are, with confidence on both sides, not what `one` says."""
     if min(one.confidence, other.confidence) < SURE or squeezed(one.text) == squeezed(other.text):
         return None
+    marks = "-.,:" if numbers(one.text) != numbers(other.text) else ""  # 1,5 is not 15
     for _, start, stop, other_start, other_stop in _differences(one.text, other.text):
         pairs = [*zip(one.text[start:stop], one.confidences[start:stop], strict=True)]
         pairs += zip(other.text[other_start:other_stop], other.confidences[other_start:other_stop], strict=True)
-        certainties = [confidence for letter, confidence in pairs if letter.isalnum()]
+        certainties = [confidence for letter, confidence in pairs if letter.isalnum() or letter in marks]
         if certainties and sum(certainties) / len(certainties) > 0.95:
             return range(other_start, other_stop)
     return None

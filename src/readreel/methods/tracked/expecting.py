@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from readreel.methods.tracked.phrasing import COLOURS, QUANTITY, VERB, WHAT, WHAT_COLOUR, is_english, plain
-from readreel.words import squeezed, words
+from readreel.words import is_number, squeezed, words
 
 _COUNTS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _SHADES = COLOURS | {"gray", "gold", "golden", "silver", "beige", "violet", "cyan", "maroon", "teal"}
@@ -33,7 +33,7 @@ def _among(allowed: set[str] | frozenset[str]) -> Expectation:
 
 
 TEXT = Expectation(lambda answer: words(answer) not in ([], ["yes"], ["no"]) and not is_refusal(answer))
-NUMBER = Expectation(lambda answer: any(word[0].isdigit() or word in _COUNTS for word in words(answer)))
+NUMBER = Expectation(lambda answer: any(is_number(word) or word in _COUNTS for word in words(answer)))
 _BY_WORDING = {
     WHAT_COLOUR: _among(_SHADES),
     r"\b(?:which|what) (?:way|side|direction)\b|\bleft or\b": _among(_HEADINGS),

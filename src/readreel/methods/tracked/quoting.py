@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from readreel.geometry import Box
 from readreel.methods.tracked.views import Line, View
-from readreel.words import squeezed, words
+from readreel.words import numbers, squeezed, words
 
 SAME_TEXT = 75  # fuzz.ratio
 TRUSTED = 0.9  # a reading this confident outvotes the model's spelling
@@ -34,17 +34,20 @@ class Quote(NamedTuple):
 
 
 def quote_of(answer: str, view: View) -> Quote | None:
-    """The run that is most like the answer, if any is like it."""
+    """The run that is most like the answer, if any is like it. Another number is never like it."""
     wanted = squeezed(answer)
-    best = max(_runs(view.lines, wanted), key=lambda quote: (quote.likeness, quote.is_whole), default=None)
+    runs = (run for run in _runs(view.lines, wanted) if run.likeness == 100 or numbers(run.text) == numbers(answer))
+    best = max(runs, key=lambda quote: (quote.likeness, quote.is_whole), default=None)
     if best and best.likeness >= SAME_TEXT:
         return best
-    inside = (line for line in view.lines if _holds(line.text, wanted))  # as 15 is in "15%OFF"
+    inside = (line for line in view.lines if _holds(line.text, answer))  # as 15 is in "15%OFF"
     return next((Quote(answer, (line,), 100) for line in inside), None)
 
 
-def _holds(text: str, wanted: str) -> bool:
-    return bool(wanted) and (wanted in words(text) or (len(wanted) > 3 and wanted in squeezed(text)))
+def _holds(text: str, answer: str) -> bool:
+    wanted = squeezed(answer)
+    inside = len(wanted) > 3 and wanted in squeezed(text) and set(numbers(answer)) <= set(numbers(text))
+    return inside or wanted in words(text)
 
 
 def _runs(lines: Sequence[Line], wanted: str) -> Iterator[Quote]:
@@ -62,14 +65,13 @@ def _runs(lines: Sequence[Line], wanted: str) -> Iterator[Quote]:
 
 
 def respelled(answer: str, quote: Quote) -> str:
-    """The spotter's spelling, which was voted across frames, where it is sure. Numbers are never altered."""
+    """The spotter's spelling, which was voted across frames, where it is sure."""
     sure = all(line.track.confidence >= TRUSTED for line in quote.lines)
     if quote.likeness == 100:
         return quote.text if len(words(quote.text)) > len(words(answer)) else answer
-    same_numbers = re.findall(r"\d+", answer) == re.findall(r"\d+", quote.text)
     said, read = squeezed(answer), squeezed(quote.text)
     slip = Levenshtein.distance(said, read) <= 1 + len(read) // LETTERS_PER_SLIP  # "south" is no slip for "north"
-    return quote.text if sure and slip and same_numbers and len(words(quote.text)) >= len(words(answer)) else answer
+    return quote.text if sure and slip and len(words(quote.text)) >= len(words(answer)) else answer
 
 
 def without_echo(answer: str, question: str) -> str:

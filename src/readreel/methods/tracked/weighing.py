@@ -14,7 +14,7 @@ from readreel.methods.tracked.quoting import Quote, quote_of, respelled, without
 from readreel.methods.tracked.views import View
 from readreel.models import Reply
 from readreel.records import Evidence
-from readreel.words import squeezed, words
+from readreel.words import numbers, squeezed
 
 WEIGHTS = {
     "likelihood": 1.3,  # the reply's log-probability
@@ -66,7 +66,7 @@ def _quoted(text: str, view: View, question: str, expected: Expectation) -> tupl
         return respelled(fresh, inner), inner
     if quote := quote_of(text, view):
         return respelled(text, quote), quote
-    number = next((word for word in words(text) if word[0].isdigit()), "")
+    number = next(iter(numbers(text)), "")
     return text, quote_of(number, view) if expected.fits is NUMBER.fits else None  # the model may add a unit
 
 
