@@ -111,7 +111,7 @@ def test_a_shelf_stays_within_its_limit_without_being_listed_for_each_file(monke
     listings, scandir = [], os.scandir
     monkeypatch.setattr(os, "scandir", lambda folder: listings.append(folder) or scandir(folder))
     for number in range(700):
-        (newest := cache.folder("encodings") / f"{number}.npy").write_bytes(bytes(1000))
+        (newest := cache.folder("encodings") / f"texts-{number:032x}.npy").write_bytes(bytes(1000))
         cache.make_room([newest])
     assert len(listings) == 70
     assert newest.exists() and 490_000 < cache.sizes()["encodings"] <= 510_000

@@ -8,7 +8,7 @@ from readreel.cli.terminal import say, table
 
 
 def cache(
-    clear: Annotated[bool, typer.Option("--clear", help="Remove it all; it is rebuilt when needed.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Remove what readreel put there; it is rebuilt.")] = False,
 ) -> None:
     """Show or clear the cache of indexes, encoded pictures and converted models."""
     from readreel import cache

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from readreel.index.seals import sealed, unsealed
 from readreel.video.opening import check_readable
 
 SETTLED_NS = 2 * 10**9  # some file systems keep times this coarsely
@@ -22,14 +23,13 @@ def content_digest(path: Path, notes: Path) -> str:
     """Of the whole file. A note in `notes` spares reading it again while its state stays the same."""
     state = file_state(path)
     note = notes / f"{hashlib.sha256(bytes(path.absolute())).hexdigest()[:32]}.note"
-    with suppress(OSError, ValueError):
-        noted_state, digest = note.read_text().split("=")
-        if noted_state == state and len(bytes.fromhex(digest)) == 16:
-            return digest
+    with suppress(OSError):
+        if noted := unsealed(state, note.read_bytes()):
+            return noted.decode()
     settled = time.time_ns() - path.stat().st_ctime_ns > SETTLED_NS
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
     if settled:
         with suppress(OSError):
-            note.write_text(f"{state}={digest}")
+            note.write_bytes(sealed(state, digest.encode()))
     return digest

@@ -11,8 +11,10 @@ from typing import Any
 
 from readreel import cache
 from readreel.geometry import Box
+from readreel.index.seals import sealed, unsealed
 from readreel.records import Change, Scan, Sighting, Sign, Track
 
+_TABLE = "entries (name TEXT PRIMARY KEY, data BLOB NOT NULL)"
 _DAMAGED = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR
 
 
@@ -22,12 +24,13 @@ class Store:
 
     def get(self, name: str) -> str | None:
         """None if it is missing or damaged, so that it is worked out again."""
-        try:
-            with closing(sqlite3.connect(f"{self.path.absolute().as_uri()}?mode=rw", timeout=30, uri=True)) as database:
-                row = database.execute("SELECT data FROM entries WHERE name = ?", [name]).fetchone()
-            return zlib.decompress(row[0]).decode() if row else None
-        except (sqlite3.Error, zlib.error, TypeError, UnicodeDecodeError):
-            return None
+        with suppress(sqlite3.Error, OSError, TypeError, UnicodeDecodeError):
+            if self.path.is_file():  # connecting would make it
+                with closing(sqlite3.connect(self.path, timeout=30)) as database:
+                    row = database.execute("SELECT data FROM entries WHERE name = ?", [name]).fetchone()
+                if row and (data := unsealed(f"{self.path.name} {name}", row[0])):
+                    return zlib.decompress(data).decode()
+        return None
 
     def once(self, name: str, work: Callable[[], str]) -> str:
         """The entry, which only one process works out if it is missing."""
@@ -39,21 +42,37 @@ class Store:
 
     def put(self, entries: Mapping[str, str]) -> None:
         """In one transaction. A damaged file is replaced."""
-        rows = [(name, zlib.compress(text.encode(errors="replace"), 1)) for name, text in entries.items()]
+        rows = [
+            (name, sealed(f"{self.path.name} {name}", zlib.compress(text.encode(errors="replace"), 1)))
+            for name, text in entries.items()
+        ]
         try:
+            if self._is_foreign():
+                self.path.unlink(missing_ok=True)
             try:
                 self._write(rows)
             except sqlite3.DatabaseError as error:
                 if error.sqlite_errorcode & 0xFF not in _DAMAGED:
                     raise
-                self.path.unlink()
+                self.path.unlink(missing_ok=True)
                 self._write(rows)
         except (sqlite3.Error, OSError) as error:
             raise cache.unwritable(self.path.parent, str(error)) from error
 
+    def _is_foreign(self) -> bool:
+        """Whether it has another schema, which might refuse an entry or keep a stale one beside it."""
+        try:
+            with closing(sqlite3.connect(self.path, timeout=30)) as database:
+                others = database.execute("SELECT 1 FROM sqlite_master WHERE sql != ?", [f"CREATE TABLE {_TABLE}"])
+                return bool(others.fetchall())
+        except UnicodeDecodeError:  # SQLite's message quotes the damaged schema
+            return True
+        except sqlite3.Error:  # writing meets it too, and tells damage from a busy file
+            return False
+
     def _write(self, rows: list[tuple[str, bytes]]) -> None:
         with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
-            database.execute("CREATE TABLE IF NOT EXISTS entries (name TEXT PRIMARY KEY, data BLOB NOT NULL)")
+            database.execute(f"CREATE TABLE IF NOT EXISTS {_TABLE}")
             database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
 
     @contextmanager

@@ -8,18 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from readreel import cache
-from readreel.saving import replacing
+from readreel.index.seals import load_array, save_array
 
 
 def stored(name: str, compute: Callable[[], NDArray[np.float32]]) -> NDArray[np.float32]:
     """An array from the cache folder, or computed and put there. It is rounded to half precision either way."""
     path = cache.folder("encodings") / f"{name}.npy"
-    try:
-        halves = np.load(path)
-    except (OSError, ValueError, EOFError):
+    if (halves := load_array(path)) is None:
         halves = compute().astype(np.float16)
-        with suppress(OSError), replacing(path) as draft:  # a full cache only costs time
-            np.save(draft, halves)
+        with suppress(OSError):  # a full cache only costs time
+            save_array(path, halves)
         cache.make_room([path])
     with suppress(OSError):
         os.utime(path)  # the least recently used go first

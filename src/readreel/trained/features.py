@@ -12,9 +12,9 @@ from PIL.Image import Resampling
 
 from readreel import cache
 from readreel.index.identity import content_digest
+from readreel.index.seals import load_array, save_array
 from readreel.methods import Clip
 from readreel.records import Frame
-from readreel.saving import replacing
 
 FEATURES_VERSION = 1  # raise it whenever an array would come out differently
 
@@ -40,7 +40,7 @@ class Squares:
 
 
 def stored(extractor: Extractor, clip: Clip, times: Sequence[float], shelf: cache.Shelf) -> tuple[Path, ...]:
-    """The file of each time's array. Only the frames that have none yet are decoded."""
+    """The file of each time's array. Only the frames that have no sound one are decoded."""
     folder, video = cache.folder(shelf), content_digest(clip.video.path, cache.folder("index"))
 
     def path_of(time: float) -> Path:
@@ -48,8 +48,7 @@ def stored(extractor: Extractor, clip: Clip, times: Sequence[float], shelf: cach
         return folder / f"{video}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.npy"
 
     paths = {time: path_of(time) for time in times}
-    missing = sorted(time for time, path in paths.items() if not path.exists())
+    missing = sorted(time for time, path in paths.items() if load_array(path) is None)
     for time, frame in zip(missing, clip.video.frames_at(missing), strict=True):
-        with replacing(paths[time]) as draft:
-            np.save(draft, extractor.extract(clip, time, frame))
+        save_array(paths[time], extractor.extract(clip, time, frame))
     return tuple(paths[time] for time in times)
