@@ -21,7 +21,7 @@ from readreel.records import Scan
 from readreel.spotting import TextSpotter
 from readreel.video import Video
 
-SCAN_VERSION = 5  # raise it whenever a scan would come out differently, or is stored differently
+SCAN_VERSION = 6  # raise it whenever a scan would come out differently, or is stored differently
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,11 @@ class Index:
     spotter: TextSpotter
     fast: bool = False
     folder: Path | None = None
-    supplied: Callable[[Video, float, float], Scan] | None = None  # another system's OCR, used in place of scanning
+    supplied: Callable[[Video, float, float, Box | None], Scan] | None = None  # another system's OCR, in place of scans
 
     def scan(self, path: Path, start: float = 0.0, end: float = math.inf, region: Box | None = None) -> Scan:
         if self.supplied:
-            return self.supplied(Video(path), start, end)
+            return self.supplied(Video(path), start, end, region)
         state, store, whole = file_state(path), self._store(path, region), not start and math.isinf(end)
         if whole and store and (text := store.get("scan")) is not None and store.get("catalogue") is not None:
             return load_scan(text, str(path))

@@ -1,25 +1,38 @@
 """Text that another OCR system read, as a scan."""
 
+import filecmp
 import hashlib
-import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from readreel.errors import DataError, first_line
+from readreel.errors import DataError, UsageError, first_line
 from readreel.geometry import Box
+from readreel.index import ocr_formats
+from readreel.index.ocr_formats import Line
 from readreel.records import Scan, Sighting, Track
 from readreel.spotting.mending import mend
-from readreel.spotting.signs import group_signs, in_rows
+from readreel.spotting.signs import group_signs
 from readreel.video import Video
 
 _PER_FRAME = re.compile(r"(.+)_(\d+)")
-Line = tuple[str, list[Sighting], float]  # its text, its path, and how long each sighting stands for
+
+
+class _Entry(NamedTuple):
+    """What a file, or a set of files for frames, says about a video of this name."""
+
+    file: Path
+    name: str
+    lines: list[Line]
+    per_frame: bool = False
 
 
 class SuppliedText:
@@ -33,23 +46,22 @@ class SuppliedText:
         if not source.exists():
             raise DataError(f"there is no OCR at {source}: name a folder or a JSON file")
         self._source = source
-        self._collections: dict[Path, dict[str, Any]] = {}
+        self._owners: dict[tuple[Path, str], Path] = {}
 
-    def scan(self, video: Video, start: float, end: float) -> Scan:
-        try:
-            lines = list(self._lines(video))
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
-            raise DataError(
-                f"the OCR of {video.path.name} in {self._source} is malformed ({first_line(error)})"
-            ) from error
-        pieces = []
-        for text, sightings, period in lines:
-            clipped = (Sighting(time, box.clipped(video.bounds)) for time, box in sightings)
-            if text.strip() and (path := sorted(seen for seen in clipped if seen.box.area)):
-                whole = _track(text.strip(), path, period)
+    def scan(self, video: Video, start: float, end: float, region: Box | None = None) -> Scan:
+        """A line counts as in the `region` while at least half of it is."""
+        area = (region or video.bounds).clipped(video.bounds)
+        if not area.area:
+            raise UsageError(f"the region lies outside {video.path}, which is {video.width}×{video.height}: move it")
+        entry, pieces = self._entry(video), []
+        for text, sightings, period in entry.lines:
+            inside = (seen for seen in sightings if seen.box.clipped(video.bounds).share_inside(area) >= 0.5)
+            clipped = (Sighting(time, box.clipped(area)) for time, box in inside)
+            if text and (path := sorted(clipped)):
+                whole = _track(text, path, period)
                 if path := _path_within(whole, start, end, period):
                     pieces.append(_track(whole.text, path, period))
-        ordered = sorted(mend(pieces) if video.path.stem in self._frames else pieces, key=lambda track: track.start)
+        ordered = sorted(mend(pieces) if entry.per_frame else pieces, key=lambda track: track.start)
         tracks = tuple(replace(track, id=number) for number, track in enumerate(ordered, 1))
         size = video.width, video.height
         return Scan(str(video.path), *size, video.duration, video.frame_rate, tracks, tuple(group_signs(tracks)))
@@ -57,38 +69,94 @@ class SuppliedText:
     def digest(self) -> str:
         """Of all that it holds, wherever that is kept."""
         whole = hashlib.sha256()
-        for stem, path in sorted(self._files.items()):
-            whole.update(os.fsencode(stem) + hashlib.sha256(path.read_bytes()).digest())
+        for path in sorted(self._files, key=lambda path: path.stem):
+            whole.update(os.fsencode(path.stem) + hashlib.sha256(path.read_bytes()).digest())
         return whole.hexdigest()[:32]
 
     @cached_property
-    def _files(self) -> dict[str, Path]:
-        return {
-            path.stem: path for path in ([self._source] if self._source.is_file() else self._source.rglob("*.json"))
-        }
+    def _files(self) -> list[Path]:
+        return [self._source] if self._source.is_file() else sorted(self._source.rglob("*.json"))
 
     @cached_property
-    def _frames(self) -> dict[str, list[tuple[int, Path]]]:
-        frames = defaultdict(list)
-        for stem, path in self._files.items():
-            if match := _PER_FRAME.fullmatch(stem):
-                frames[match[1]].append((int(match[2]), path))
-        return {stem: sorted(numbered) for stem, numbered in frames.items()}
+    def _named(self) -> dict[str, list[Path]]:
+        """The files that are named after each video, with or without a frame's number."""
+        named = defaultdict(list)
+        for path in self._files:
+            named[path.stem].append(path)
+            if match := _PER_FRAME.fullmatch(path.stem):
+                named[match[1]].append(path)
+        return dict(named)
 
-    def _lines(self, video: Video) -> Iterable[Line]:
-        stem = video.path.stem
-        if stem in self._frames:
-            return (
-                line for number, path in self._frames[stem] for line in _vision(_load(path), number / video.frame_rate)
+    @cached_property
+    def _collections(self) -> dict[str, list[tuple[Path, Any]]]:
+        """Each video's frames in RoadText's files."""
+        videos = defaultdict(list)
+        for path in self._files:
+            with _reading(path):
+                for name, frames in ocr_formats.load(path).items():
+                    if isinstance(frames, dict) and all(map(str.isdecimal, frames)):
+                        videos[name].append((path, frames))
+        return dict(videos)
+
+    def _entry(self, video: Video) -> _Entry:
+        """Among several for its name, the one in folders that are named like the video's."""
+        path = video.path.resolve()
+        entries = list(self._own_entries(video)) or list(self._collected_entries(video))
+        if not entries:
+            formats = "Cloud Vision, Video Intelligence or RoadText"
+            raise DataError(f"{self._source} has no OCR for {video.path.name} from {formats}: check --ocr")
+        shared = [_shared_folders(entry.file.resolve(), path) for entry in entries]
+        best, *rivals = (entry for entry, count in zip(entries, shared, strict=True) if count == max(shared))
+        if rival := next((entry for entry in rivals if entry.lines != best.lines), None):
+            raise DataError(f"both {best.file} and {rival.file} may be the OCR of {video.path}: give --ocr only one")
+        owner = self._owners.setdefault((best.file, best.name), path)
+        if owner != path and owner.exists() and not filecmp.cmp(owner, path, shallow=False):
+            raise DataError(
+                f"{best.file} may be the OCR of {owner} or of {path}: keep each one's in a folder named like its own"
             )
-        if stem in self._files and "annotationResults" in (document := _load(self._files[stem])):
-            return _video_intelligence(document, video)
-        for path in self._files.values():
-            if path not in self._collections:
-                self._collections[path] = {} if "annotationResults" in (document := _load(path)) else document
-            if stem in self._collections[path]:
-                return _roadtext(self._collections[path][stem], video.frame_rate)
-        raise DataError(f"{self._source} has no OCR for {video.path.name}: check --ocr")
+        return best
+
+    def _own_entries(self, video: Video) -> Iterator[_Entry]:
+        stem, folders = video.path.stem, dict[Path, _Entry]()
+        for path in sorted(self._named.get(stem, ()), key=lambda path: (len(path.stem), path.stem)):
+            with _reading(path):
+                document = ocr_formats.load(path)
+                if "annotationResults" in document:
+                    if path.stem == stem:  # clip_2.json is another video's, and no frame of this one
+                        yield _Entry(path, stem, _checked(ocr_formats.video_intelligence(document, video)))
+                elif path.stem != stem and path.stem not in document:
+                    lines = ocr_formats.vision(document, int(path.stem[len(stem) + 1 :]) / video.frame_rate)
+                    folders.setdefault(path.parent, _Entry(path, stem, [], True)).lines.extend(_checked(lines))
+        yield from folders.values()
+
+    def _collected_entries(self, video: Video) -> Iterator[_Entry]:
+        """`scan` names videos of one stem by their paths, as day1__clip.mp4."""
+        parts = video.path.absolute().parts
+        names = [*("__".join(parts[first:]) for first in range(1, len(parts))), video.path.stem]
+        name = next((name for name in names if name in self._collections), "")
+        for path, frames in self._collections[name] if name else ():
+            with _reading(path):
+                yield _Entry(path, name, _checked(ocr_formats.roadtext(frames, video.frame_rate)))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except ocr_formats.MALFORMED as error:
+        raise DataError(f"the OCR in {path} is malformed ({first_line(error)}): correct or remove it") from error
+
+
+def _checked(lines: Iterator[Line]) -> list[Line]:
+    """Text and numbers, so that nothing else fails later and far from its file."""
+    return [
+        (text.strip(), [Sighting(time, Box(*map(float, box))) for time, box in path], period)
+        for text, path, period in lines
+    ]
+
+
+def _shared_folders(one: Path, other: Path) -> int:
+    return sum(takewhile(bool, map(eq, reversed(one.parent.parts), reversed(other.parent.parts))))
 
 
 def _track(text: str, path: list[Sighting], period: float) -> Track:
@@ -103,58 +171,3 @@ def _path_within(track: Track, start: float, end: float, period: float) -> list[
         if track.start < edge < track.path[-1].time and not any(edge - period < seen.time <= edge for seen in path):
             path.append(Sighting(edge, track.box_at(edge)))
     return sorted(path)
-
-
-def _load(path: Path) -> Any:
-    return json.loads(path.read_bytes())
-
-
-def _around(vertices: list[dict[str, float]], width: float = 1, height: float = 1) -> Box:
-    xs, ys = ([vertex.get(axis, 0) * size for vertex in vertices] for axis, size in (("x", width), ("y", height)))
-    return Box(min(xs), min(ys), max(xs), max(ys))
-
-
-def _vision(document: dict[str, Any], time: float) -> Iterator[Line]:
-    """The words joined into lines, which is what the paper used."""
-    words = [
-        (w["description"], _around(w["boundingPoly"]["vertices"])) for w in document.get("textAnnotations", [])[1:]
-    ]
-    words = [(text, box) for text, box in words if box.area]
-    for row in in_rows([box for _, box in words]):
-        lines: list[tuple[str, Box]] = []
-        for text, box in (words[index] for index in row):
-            if lines and box.gaps(lines[-1][1])[0] < box.height:
-                lines[-1] = f"{lines[-1][0]} {text}", Box.around([lines[-1][1], box])
-            else:
-                lines.append((text, box))
-        yield from ((text, [Sighting(time, box)], 1.0) for text, box in lines)
-
-
-def _video_intelligence(document: dict[str, Any], video: Video) -> Iterator[Line]:
-    def seconds(offset: str | dict[str, Any]) -> float:
-        return (
-            float(offset[:-1])
-            if isinstance(offset, str)
-            else float(offset.get("seconds", 0)) + offset.get("nanos", 0) / 1e9
-        )
-
-    def sighting(frame: dict[str, Any]) -> Sighting:
-        box = _around(frame["rotatedBoundingBox"]["vertices"], video.width, video.height)
-        return Sighting(seconds(frame.get("timeOffset", "0s")), box)
-
-    for result in document["annotationResults"]:
-        for text in result.get("textAnnotations", []):
-            for segment in text["segments"]:
-                yield text["text"], list(map(sighting, segment["frames"])), 1 / video.frame_rate
-
-
-def _roadtext(frames: dict[str, Any], frame_rate: float) -> Iterator[Line]:
-    paths = defaultdict(list)
-    texts: dict[Any, list[str]] = defaultdict(list)
-    for number, frame in frames.items():
-        for label in frame["labels"] or ():
-            box = Box(*(label["box2d"][edge] for edge in Box._fields))
-            paths[label["id"]].append(Sighting((int(number) - 1) / frame_rate, box))
-            texts[label["id"]] += [label["ocr"]] if label.get("ocr") else []
-    for key, path in paths.items():
-        yield max(dict.fromkeys(texts[key]), key=texts[key].count, default=""), path, 1 / frame_rate
