@@ -31,7 +31,7 @@ def here(tmp_path, monkeypatch):
         ("ask two/a.png two/b.png What?", "stands where a question should"),
         ("ask two/a.png What is the limit?", "in quotes"),
         ("ask https://127.0.0.1:1/a.mp4 What?", "only local files"),
-        ("scan two --format srt -o two", "a.srt exists already"),
+        ("scan two/a.png --format srt -o two", "a.srt exists already"),
         ("scan two -o both.srt", "give -o a folder"),
         ("scan two -o text.xlsx", "no format goes with"),
         ("scan two --start soon", "is not a time"),
@@ -93,3 +93,21 @@ def test_a_wrong_call_is_a_usage_error(call):
 
 def test_the_version_is_printed(command):
     assert command("--version").out.startswith("readreel 0.")
+
+
+def test_paths_that_join_to_one_name_get_a_file_each(command, here):
+    (here / "n/a").mkdir(parents=True)
+    for name, text in (("a/b", "NORTH"), ("a__b", "SOUTH"), ("b", "EAST")):
+        draw([Caption(text)]).save(f"n/{name}.png")
+    assert command("scan", "n", "--format", "srt", "-o", "out/").code == 0
+    assert sorted(path.read_text().split()[-1] for path in here.glob("out/*")) == ["EAST", "NORTH", "SOUTH"]
+
+
+@pytest.mark.parametrize(("form", "files"), [("srt", 2), ("icdar", 4)])
+def test_a_later_scan_replaces_nothing_in_a_folder_and_writes_the_rest(command, here, form, files):
+    draw([Caption("SOUTH GATE")]).save("a.png")
+    assert command("scan", "a.png", "--format", form, "-o", "out/").code == 0
+    before = {path: path.read_bytes() for path in here.glob("out/*")}
+    finished = command("scan", "two", "--format", form, "-o", "out/")
+    assert (finished.code, "exists already" in finished.err, len(list(here.glob("out/*")))) == (1, True, files)
+    assert before == {path: path.read_bytes() for path in before}

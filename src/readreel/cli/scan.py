@@ -48,5 +48,5 @@ def scan(
                 warn([*result.warnings, *["no text was found"] * (not result.tracks)], result.video)
                 yield result
 
-    write_scans(scans(), videos, chosen_format(Format, output, form, json=as_json), output, overlays)
+    write_scans(scans(), videos, chosen_format(Format, output, form, json=as_json), output, overlays, failures)
     failures.exit()

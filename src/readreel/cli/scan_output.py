@@ -1,11 +1,13 @@
 """Where and how `readreel scan` writes."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 
+from readreel.cli.failures import Failures
 from readreel.cli.terminal import table
 from readreel.cli.writing import check_output, write
 from readreel.errors import UsageError
@@ -29,7 +31,7 @@ _SUFFIXES = {Format.table: "txt", Format.roadtext: "json", Format.icdar: "xml"}
 
 
 def write_scans(
-    scans: Iterable[Scan], videos: Sequence[Path], form: Format, output: Path | None, overlays: bool
+    scans: Iterable[Scan], videos: Sequence[Path], form: Format, output: Path | None, overlays: bool, failures: Failures
 ) -> None:
     from readreel.index import exports
 
@@ -46,29 +48,44 @@ def write_scans(
             files = {_SUFFIXES.get(form, form): _text([scan], form, names, overlays, output)}
             if form == Format.icdar:
                 files["txt"] = exports.icdar_words(scan)
-            for suffix, text in files.items():
-                _write_for(Path(scan.video), text, output / f"{name}.{suffix}")
+            try:
+                _write_new({output / f"{name}.{suffix}": "".join(text) for suffix, text in files.items()})
+            except UsageError as error:
+                failures.note(error)
         return
     check_output(output, videos)
     if first := next(scans := iter(scans), None):  # when every video fails, an earlier output is left alone
         write(_text(chain([first], scans), form, names, overlays, output.parent if output else Path()), output)
 
 
-def _write_for(video: Path, text: Iterable[str], file: Path) -> None:
-    """A file beside a video with its name may be the user's own, as subtitles often are."""
-    if file.exists() and file.parent.samefile(video.parent):
-        if file.read_text("utf-8", "replace") != "".join(text):
+def _write_new(files: dict[Path, str]) -> None:
+    """All of one video's files or none. One that is there may be the user's own, or another video's."""
+    for file, text in files.items():
+        same = file.is_file() and file.read_text("utf-8", "replace") == text.encode(errors="replace").decode()
+        if os.path.lexists(file) and not same:
             raise UsageError(f"{file} exists already and says something else: remove it, or give -o another folder")
-    else:
-        write(text, file)
+    for file, text in files.items():
+        if not file.exists():
+            write([text], file)
 
 
 def _distinct_names(videos: Sequence[Path]) -> dict[str, str]:
-    """Stems, unless two are alike; then paths below the common folder."""
-    if len({video.stem.casefold() for video in videos}) == len(videos):
+    """Stems, unless two are alike; then paths below the common folder, numbered where even those are alike."""
+    if len({_folded(video.stem) for video in videos}) == len(videos):
         return {str(video): video.stem for video in videos}
-    common = os.path.commonpath([video.absolute() for video in videos])
-    return {str(video): "__".join(video.absolute().relative_to(common).parts) for video in videos}
+    paths = [Path(os.path.normpath(video.absolute())) for video in videos]
+    common, names, taken = os.path.commonpath([path.parent for path in paths]), {}, set()
+    for video, path in zip(videos, paths, strict=True):
+        joined = "__".join(path.relative_to(common).parts)
+        choices = chain([joined], (f"{joined}~{number}" for number in count(2)))
+        names[str(video)] = next(name for name in choices if _folded(name) not in taken)
+        taken.add(_folded(names[str(video)]))
+    return names
+
+
+def _folded(name: str) -> str:
+    """As the most lenient file system compares it."""
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def _text(scans: Iterable[Scan], form: Format, names: dict[str, str], overlays: bool, folder: Path) -> Iterator[str]:
