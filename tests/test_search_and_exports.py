@@ -1,7 +1,9 @@
 import csv
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 from media import Caption, caption_video
 from scans import line, scan_of
 
+from readreel.errors import UsageError
 from readreel.index import exports
 from readreel.index.matching import Phrase, skeleton
 from readreel.index.search import Catalogue, Query
@@ -59,6 +62,36 @@ def test_a_phrase_may_span_a_signs_lines_and_a_word_is_found_once():
     assert found(r"^\d+$", *sign, regex=True) == ["40"]
 
 
+def test_a_pattern_that_backtracks_ends():
+    program = r"""
+from scans import line, scan_of
+from readreel.index.search import Catalogue, Query
+scan = scan_of(line("Please keep this emergency entrance clear throughout the whole working day."))
+assert not list(Query(r"^(\w+\s?)+$", regex=True).hits(Catalogue.of(scan), "a.mp4"))"""
+    subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parent, timeout=30, check=True)
+
+
+@pytest.mark.parametrize("pattern", ["^(a|a)+$", "(a{9999}){9999}"])
+def test_a_pattern_that_would_not_end_is_refused(pattern, monkeypatch):
+    monkeypatch.setattr("readreel.index.patterns.SECONDS_A_TEXT", 0.05)
+    with pytest.raises(UsageError, match="repeats"):
+        found(pattern, line("a" * 60 + "!"), regex=True)
+
+
+@pytest.mark.parametrize("pattern", [r"(\w)\1", r"(?<=exit )\d{1,2}(?!\d)", "t{e}", "{d}", r"\N{DIGIT FOUR}", "é{,2}$"])
+def test_a_pattern_means_what_it_does_in_python(pattern):
+    for text in ("EXIT 47", "Street{e}", "{d}", "CAFÉ"):
+        assert found(pattern, line(text), regex=True) == [text] * bool(re.search(pattern, text, re.IGNORECASE))
+
+
+def test_icdar_has_a_track_for_each_word():
+    scan = scan_of(line("NORTH GATE"), line("EXIT", y=100))
+    frame = ElementTree.fromstring("".join(exports.icdar_xml(scan)))[0]
+    words = sorted((word.get("ID"), word.get("Transcription"), word[0].get("x"), word[1].get("x")) for word in frame)
+    assert words == [("1", "NORTH", "0", "60"), ("2", "GATE", "72", "120"), ("3", "EXIT", "0", "48")]
+    assert "".join(exports.icdar_words(scan)) == '"1","NORTH"\n"2","GATE"\n"3","EXIT"\n'
+
+
 def test_overlays_are_left_out_unless_asked_for():
     stamp = line("40 MPH", overlay=True)
     assert (found("40", stamp), found("40", stamp, overlays=True)) == ([], ["40 MPH"])
@@ -74,7 +107,8 @@ def test_text_stays_text_in_every_export():
     srt, vtt, xml = ("".join(export(scan)) for export in (exports.srt, exports.vtt, exports.icdar_xml))
     assert not any(markup in cues for markup in ("<b>", "\x1b") for cues in (srt, vtt))
     assert (srt.count("-->"), vtt.count("-->"), "{\\an8}" in srt) == (1, 1, False)
-    assert ElementTree.fromstring(xml).find("frame/object").get("Transcription") == HOSTILE.replace("\x1b", " ")
+    shown = [word.get("Transcription") for word in ElementTree.fromstring(xml).find("frame")]
+    assert shown == HOSTILE.replace("\x1b", " ").split()
 
 
 def test_cues_keep_their_lines_and_leave_watermarks_out():
@@ -124,7 +158,7 @@ def test_tracking_formats_number_frames_from_one(command, folder, tmp_path):
     command("scan", folder / "a.mp4", "--format", "icdar", "-o", tmp_path / "out")
     frames = ElementTree.parse(tmp_path / "out/res_a.xml").getroot()
     assert [int(frame.get("ID")) for frame in frames if len(frame)] == list(range(11, 21))
-    assert (tmp_path / "out/res_a.txt").read_text() == '"1","NORTH GATE"\n'
+    assert (tmp_path / "out/res_a.txt").read_text() == '"1","NORTH"\n"2","GATE"\n'
     roadtext = json.loads(command("scan", folder / "a.mp4", "--format", "roadtext").out)["a"]
     assert (roadtext["10"]["labels"], roadtext["11"]["labels"][0]["ocr"]) == (None, "NORTH GATE")
 

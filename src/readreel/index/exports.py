@@ -81,22 +81,36 @@ def _timing(sign: Sign) -> str:
 
 
 def icdar_xml(scan: Scan) -> Iterator[str]:
+    """An object for each word, as the scorer matches words. A word takes its share of the line's width."""
+    ids = {place: number for number, place in enumerate(_words_by_place(scan), 1)}
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<Frames>\n'
     for number, time, tracks in _by_frame(scan):
         yield f'<frame ID="{number}">\n'
         for track in tracks:
-            x1, y1, x2, y2 = track.box_at(time).pixels()
-            points = "".join(f'<Point x="{x}" y="{y}"/>' for x, y in ((x1, y1), (x2, y1), (x2, y2), (x1, y2)))
-            text = quoteattr(printable(track.text_at(time)))
-            yield f'<object ID="{track.id}" Transcription={text}>{points}</object>\n'
+            text, box = printable(track.text_at(time)), track.box_at(time)
+            for place, word in enumerate(re.finditer(r"\S+", text)):
+                left, right = (box.x1 + box.width * edge / len(text) for edge in word.span())
+                x1, y1, x2, y2 = box._replace(x1=left, x2=min(right, box.x2)).pixels()
+                points = "".join(f'<Point x="{x}" y="{y}"/>' for x, y in ((x1, y1), (x2, y1), (x2, y2), (x1, y2)))
+                yield f'<object ID="{ids[track.id, place]}" Transcription={quoteattr(word[0])}>{points}</object>\n'
         yield "</frame>\n"
     yield "</Frames>\n"
 
 
 def icdar_words(scan: Scan) -> Iterator[str]:
+    for number, word in enumerate(_words_by_place(scan).values(), 1):
+        text = word.replace('"', '""')
+        yield f'"{number}","{text}"\n'
+
+
+def _words_by_place(scan: Scan) -> dict[tuple[int, int], str]:
+    """By track and place in its line. A line that changes may have more words at times."""
+    words: dict[tuple[int, int], str] = {}
     for track in scan.tracks:
-        text = printable(track.text).replace('"', '""')
-        yield f'"{track.id}","{text}"\n'
+        for text in (track.text, *(change.text for change in track.changes)):
+            for place, word in enumerate(printable(text).split()):
+                words.setdefault((track.id, place), word)
+    return words
 
 
 def _roadtext_entry(scan: Scan, name: str) -> Iterator[str]:

@@ -1,16 +1,15 @@
 """Finding a phrase among a video's tracks and signs."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from readreel.errors import UsageError
 from readreel.geometry import Box
 from readreel.index.matching import Phrase, skeleton
+from readreel.index.patterns import Pattern
 from readreel.records import Scan, Sign, Track
 from readreel.words import printable
 
@@ -68,11 +67,7 @@ class Query:
     def __init__(self, query: str, regex: bool = False, overlays: bool = False) -> None:
         self._overlays = overlays
         if regex:
-            try:
-                pattern = re.compile(query, re.IGNORECASE)
-            except (re.error, OverflowError, RecursionError) as error:
-                raise UsageError(f"{query!r} is not a regular expression ({error}): correct it") from error
-            self._phrase, self._score = None, cache(lambda text: float(bool(pattern.search(text))))
+            self._phrase, self._score = None, cache(Pattern(query).score)
         else:
             self._phrase = Phrase(query)
             self._score = cache(self._phrase.score)
