@@ -25,7 +25,7 @@ def subject(request, tmp_path_factory):
         with mock_server() as server:
             yield Reader(model="mock", base_url=server.url).model, 0
     elif request.param == "smolvlm":
-        yield request.getfixturevalue("real_model"), 0.15  # activations are rounded, differently on each processor
+        yield request.getfixturevalue("real_model"), 0.07  # 8-bit activations give 0.06, and bfloat16 0.0004
     elif request.param == "smolvlm unrounded":  # which shows that rounding is all the difference
         exact = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0", "INFERENCE_PRECISION_HINT": "f32"}
         with patch.dict("readreel.models.smolvlm.conversion.OPTIONS", exact):

@@ -24,6 +24,20 @@ def test_the_default_method_answers_the_demo_and_declines_what_it_does_not_show(
     assert reader.ask(drive, "What is the price of diesel?").text is None
 
 
+def test_a_question_gives_the_same_numbers_whatever_was_asked_before(real_model):
+    words = "DOCK", "PIER 9"
+    signs = dict(zip(words, real_model.encode([draw([Caption(word)]) for word in words]), strict=True))
+
+    def ask(question):
+        texts = {word: f"Reference OCR token: {word}\n{question}" for word in words}
+        return real_model.generate([Prompt(texts[word], [signs[word]], max_tokens=2) for word in words])
+
+    first = ask("What is written?")
+    assert ask("What is written?") == first
+    ask("What is the number?")
+    assert ask("What is written?") == first
+
+
 def test_plain_reads_a_photo(tmp_path, real_model):
     draw([Caption("HARBOUR", size=60)]).save(tmp_path / "sign.png")
     assert Reader("plain", real_model).ask(tmp_path / "sign.png", "What word is written?").text.upper() == "HARBOUR"

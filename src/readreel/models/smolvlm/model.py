@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
-from operator import eq
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +31,6 @@ FEATURE_BYTES = 100_000_000
 class _Sequence:
     """A prompt part of the way through the decoder."""
 
-    pictures: tuple[str, ...]
     tokens: list[int]
     past: Floats
     rest: Floats
@@ -57,8 +55,9 @@ class SmolVLM:
         self._opening = [start, *self._tokenize("User:")]
         self._picture_tokens = [fence, whole, *[self._image] * cells**2, fence]
         self._closing = [self._stop, *self._tokenize("\nAssistant:")]
+        [self._newline] = self._tokenize("\n")
         self._features: Recent[Floats] = Recent(FEATURE_BYTES)
-        self._prefixes: Recent[tuple[list[int], Floats]] = Recent(PREFIX_BYTES)
+        self._prefixes: Recent[Floats] = Recent(PREFIX_BYTES)
 
     def encode(self, pictures: Sequence[Picture]) -> list[Prepared]:
         size = self._side, self._side
@@ -103,8 +102,6 @@ class SmolVLM:
         following = np.empty((len(batch), len(self._embeddings)), "f4")
         for group in _of_like_length(batch):
             following[group] = self._advance([batch[row] for row in group])
-        for sequence in batch:
-            self._prefixes.put(sequence.pictures, (sequence.tokens, sequence.past), sequence.past.nbytes)
         return following
 
     def _advance(self, batch: list[_Sequence]) -> Floats:
@@ -131,14 +128,31 @@ class SmolVLM:
         context = self._config["text_config"]["max_position_embeddings"]
         if len(tokens) + prompt.max_tokens > context:
             raise ContextOverflowError(f"the prompt has {len(tokens)} tokens and the model takes {context}: shorten it")
-        pictures = tuple(picture.key for picture in prompt.pictures)
-        known, past = self._prefixes.get(pictures) or ([], self._decoder.nothing)
-        shared = sum(takewhile(bool, map(eq, known, tokens[:-1])))
-        rest = self._embed(tokens[shared:])
-        if prompt.pictures and not shared:
-            seen = progress.counted(prompt.pictures, "Encoding pictures", len(pictures))
-            rest[np.equal(tokens, self._image)] = np.concatenate([self._see(picture) for picture in seen])
-        return _Sequence(pictures, tokens, past[:, :, :shared], rest, prompt.max_tokens)
+        # Rounding depends on where a prompt is cut and on what shares the pass. So the parts that are kept, the
+        # pictures and the line after them, are cut by the prompt alone and read alone, whatever is in the cache.
+        cuts = [0]
+        if prompt.pictures:
+            cuts.append(len(tokens) - len(text) - len(self._closing))
+            if self._newline in text and "?" not in prompt.text.partition("\n")[0]:  # a question will not recur
+                cuts.append(cuts[-1] + text.index(self._newline) + 1)
+        past = self._decoder.nothing
+        for start, end in pairwise(cuts):
+            past = np.concatenate([past, self._part(prompt.pictures, tokens[:end], start, past)], 2)
+        return _Sequence(tokens, past, self._embed(tokens[cuts[-1] :]), prompt.max_tokens)
+
+    def _part(self, pictures: Sequence[Prepared], tokens: list[int], start: int, past: Floats) -> Floats:
+        """The keys and values of the tokens from `start` on."""
+        key = *(picture.key for picture in pictures), *tokens
+        added = self._prefixes.get(key)
+        if added is None:
+            sequence = _Sequence(tokens, past, self._embed(tokens[start:]), 0)
+            if not start:
+                seen = progress.counted(pictures, "Encoding pictures", len(pictures))
+                sequence.rest[np.equal(tokens, self._image)] = np.concatenate([self._see(picture) for picture in seen])
+            self._read([sequence])
+            added = np.ascontiguousarray(sequence.past[:, :, start:])
+            self._prefixes.put(key, added, added.nbytes)
+        return added
 
     def _see(self, prepared: Prepared) -> Floats:
         features = self._features.get(prepared.key)
