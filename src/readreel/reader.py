@@ -79,8 +79,10 @@ class Reader:
             if isinstance(part, type):
                 raise UsageError(f"{part.__name__} is a class: pass an object of it, as {part.__name__}()")
         self.settings = Settings.load(method=_name_of(method), model=_name_of(model), **settings)
-        parts = {"method": method, "model": model, "spotter": spotter}
-        self._objects = {role: part for role, part in parts.items() if not isinstance(part, str | os.PathLike | None)}
+        parts: dict[str, Any] = {"method": method, "model": model, "spotter": spotter}
+        self._objects: dict[str, Any] = {
+            role: part for role, part in parts.items() if not isinstance(part, str | os.PathLike | None)
+        }
         vars(self).update(self._objects)  # in place of the properties that would make them
         self._latest: dict[object, Clip] = {}
         self._judge: Judge | None = None
@@ -242,8 +244,8 @@ def _each(videos: Sequence[Path], work: Callable[[Path], Result]) -> Iterator[Re
     for video in progress.counted(videos, "Videos", len(videos)) if len(videos) > 1 else videos:
         try:
             yield work(video)
-        except (VideoError, UsageError) as error:
-            if isinstance(error, UsageError) and len(videos) == 1:
+        except (VideoError, UsageError, DataError) as error:
+            if not isinstance(error, VideoError) and len(videos) == 1:
                 raise
             yield error
 

@@ -1,6 +1,7 @@
 """The device and precision that this hardware does well."""
 
 import logging
+from collections.abc import Callable
 from functools import cache
 
 import torch
@@ -11,7 +12,11 @@ log = logging.getLogger(__name__)
 
 
 def pick_device(wanted: str) -> torch.device:
-    checks = {"cuda": has_cuda, "mps": torch.backends.mps.is_available, "cpu": lambda: True}
+    checks: dict[str, Callable[[], bool]] = {
+        "cuda": has_cuda,
+        "mps": torch.backends.mps.is_available,
+        "cpu": lambda: True,
+    }
     if wanted == "auto":
         return torch.device(next(name for name, is_usable in checks.items() if is_usable()))
     if not checks[wanted]():
