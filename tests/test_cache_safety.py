@@ -2,10 +2,13 @@
 
 import sqlite3
 import zlib
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import openvino as ov
+import openvino.opset13 as op
 import pytest
 from PIL import Image
 
@@ -13,6 +16,7 @@ from readreel import Reader, cache
 from readreel.index.identity import content_digest
 from readreel.index.store import Store
 from readreel.models import encodings
+from readreel.models.smolvlm import conversion
 from readreel.trained import features
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -108,3 +112,12 @@ def test_an_index_is_read_where_its_uri_would_name_a_server(tmp_path, monkeypatc
     assert (store.get("a"), store.path.exists()) == (None, False)
     store.put({"a": "one"})
     assert store.get("a") == "one"
+
+
+def test_a_damaged_converted_model_is_converted_again(empty_cache, photo, monkeypatch):
+    tiny = ov.Model([op.relu(x := op.parameter([1], ov.Type.f32))], [x])
+    monkeypatch.setattr(conversion, "Weights", lambda path: defaultdict(lambda: np.ones(3)))
+    for graph in ("vision_graph", "language_graph"):
+        monkeypatch.setattr(conversion, graph, lambda *_: tiny)
+    np.load(conversion.converted(photo, {}) / "embeddings.npy", "r+")[:] = 0
+    assert np.load(conversion.converted(photo, {}) / "embeddings.npy").tolist() == [1, 1, 1]

@@ -102,3 +102,10 @@ def test_ocr_that_may_be_another_videos_is_refused():
     supply("b/clip_0.json", vision("TWO"))
     with pytest.raises(DataError, match="may be the OCR"):
         texts()
+
+
+def test_one_video_without_ocr_does_not_stop_the_others():
+    supply("clip.json", intelligence("STOP"))
+    Image.new("RGB", (200, 100)).save("day1/another.png")
+    found = Reader(ocr="ocr").search("stop", "day1")
+    assert ([hit.text for hit in found.hits], len(found.errors)) == (["STOP"], 1)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from readreel import progress
 from readreel.cluster import on_ray
-from readreel.errors import ReadreelError, UsageError, VideoError
+from readreel.errors import DataError, ReadreelError, UsageError, VideoError
 from readreel.geometry import Box
 from readreel.index.identity import file_state
 from readreel.index.index import Index

@@ -10,7 +10,8 @@ import openvino as ov
 from filelock import FileLock
 
 from readreel import cache, progress
-from readreel.errors import ModelUnavailableError, first_line
+from readreel.errors import ModelUnavailableError, VideoError, first_line
+from readreel.index.identity import content_digest
 from readreel.models.smolvlm.graphs import Config, Weights, language_graph, vision_graph
 from readreel.saving import SCRATCH, replacing
 
@@ -27,16 +28,30 @@ def converted(checkpoint: Path, config: Config) -> Path:
         (checkpoint.resolve(), status.st_size, status.st_mtime_ns, GRAPH_VERSION, ov.__version__, processor, OPTIONS)
     )
     folder = cache.folder("models") / f"smolvlm-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
-    if not folder.exists():
+    if not _is_sound(folder):
         try:
             with FileLock(folder.with_name(".lock")):
                 for draft in folder.parent.glob(f"{SCRATCH}*"):  # left by a process that was killed
                     shutil.rmtree(draft)
-                if not folder.exists():
+                if not _is_sound(folder):
+                    shutil.rmtree(folder, ignore_errors=True)
                     _convert(Weights(checkpoint), config, folder)
         except OSError as error:
             raise cache.unwritable(folder, error.strerror) from error
     return folder
+
+
+def _digests(folder: Path) -> str:
+    files = "embeddings.npy", "vision.blob", "language.blob"
+    return " ".join(content_digest(folder / name, cache.folder("index")) for name in files)
+
+
+def _is_sound(folder: Path) -> bool:
+    """Damaged weights would load, and give other answers."""
+    try:
+        return (folder / "digests").read_bytes() == _digests(folder).encode()
+    except (OSError, VideoError):
+        return False
 
 
 def _convert(weights: Weights, config: Config, folder: Path) -> None:
@@ -46,6 +61,7 @@ def _convert(weights: Weights, config: Config, folder: Path) -> None:
         for name, build in (("vision", vision_graph), ("language", language_graph)):
             with (draft / f"{name}.blob").open("wb") as file:
                 file.write(ov.Core().compile_model(build(weights, config), "CPU", OPTIONS).export_model().getbuffer())
+        (draft / "digests").write_text(_digests(draft))
 
 
 def loaded(blob: Path) -> Any:
