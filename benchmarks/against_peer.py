@@ -13,10 +13,10 @@ from statistics import mean
 
 from processes import READREEL, empty_cache, measure
 
-from readreel.cli.terminal import table
 from readreel.evaluation.predictions import read_predictions
 from readreel.evaluation.questions import read_questions
-from readreel.evaluation.scoring import score
+from readreel.evaluation.scores import score
+from readreel.exports.tables import table
 
 
 def main() -> None:

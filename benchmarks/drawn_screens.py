@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from readreel.synthetic.lettering import font
-from readreel.video.writing import write_video
+from readreel.synthetic.boards import font
+from readreel.video.encoder import write_video
 
 FPS = 10
 MODULES = ("argparse", "calendar", "difflib", "ftplib", "gzip", "heapq", "mailbox", "sched", "shutil", "statistics")

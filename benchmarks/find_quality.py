@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from readreel import Reader
 from readreel.geometry import Box
-from readreel.index.search import Hit
+from readreel.queries.hits import Hit
+from readreel.reader import Reader
 from readreel.synthetic.dataset import LEGIBLE_HEIGHT, write_dataset
 from readreel.words import squeezed
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from processes import READREEL, empty_cache, measure
 
-from readreel import Reader, cache
+from readreel import cache
 from readreel.index.store import Store
+from readreel.reader import Reader
 from readreel.video.folders import videos_in
 
 

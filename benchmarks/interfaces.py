@@ -13,7 +13,7 @@ import httpx2
 from processes import READREEL, measure
 from web_harness import serving
 
-from readreel import Reader
+from readreel.reader import Reader
 
 
 class Features(NamedTuple):

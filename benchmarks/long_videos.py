@@ -14,13 +14,13 @@ import numpy as np
 from PIL import Image, ImageDraw
 from processes import READREEL, empty_cache, measure
 
-from readreel import Reader
-from readreel.cli.terminal import table
+from readreel.exports.tables import table
+from readreel.reader import Reader
+from readreel.synthetic.boards import font
 from readreel.synthetic.camera import Camera
-from readreel.synthetic.lettering import font
 from readreel.synthetic.scene import random_scene
 from readreel.timecodes import format_time
-from readreel.video.writing import write_video
+from readreel.video.encoder import write_video
 
 FPS = 10
 SIZE = 1920, 1080

@@ -9,13 +9,15 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from readreel import Answer, Clip, Reader
-from readreel.cli.terminal import table
+from readreel.answer import Answer
 from readreel.evaluation.metrics import accuracy
 from readreel.evaluation.questions import Question, read_questions
-from readreel.evaluation.scoring import covers
-from readreel.methods.tracked import Tracked
-from readreel.methods.tracked.weighing import WEIGHTS
+from readreel.evaluation.scores import covers
+from readreel.exports.tables import table
+from readreel.index.clip import Clip
+from readreel.methods.tracked.algorithm import Tracked
+from readreel.methods.tracked.candidates import WEIGHTS
+from readreel.reader import Reader
 from readreel.words import squeezed
 
 

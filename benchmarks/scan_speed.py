@@ -10,8 +10,8 @@ from pathlib import Path
 
 from processes import READREEL, empty_cache, measure
 
-from readreel.cli.terminal import table
 from readreel.evaluation.questions import Question, read_questions
+from readreel.exports.tables import table
 from readreel.video import Video
 from readreel.words import words
 

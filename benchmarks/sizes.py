@@ -17,15 +17,17 @@ from PIL import Image, ImageDraw
 from processes import READREEL, empty_cache, measure
 from web import timed
 
-from readreel import Answer, Reader, evaluate
-from readreel.cli.terminal import table
-from readreel.index.search import Catalogue
+from readreel.answer import Answer
+from readreel.evaluation.run import evaluate
+from readreel.exports.tables import table
+from readreel.index.catalogue import Catalogue
 from readreel.index.store import dump
+from readreel.reader import Reader
+from readreel.synthetic.boards import font
 from readreel.synthetic.camera import Camera
-from readreel.synthetic.lettering import font
 from readreel.synthetic.scene import TRADES, place_names, random_scene
 from readreel.video import Video
-from readreel.video.writing import write_video
+from readreel.video.encoder import write_video
 
 FIRST, FURTHER, KIND = "What is the speed limit?", "Which shop is on the left?", "speed limit signs"
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from drawn_screens import lecture, terminal
 from rapidfuzz.distance import Levenshtein
 
-from readreel import Reader
+from readreel.reader import Reader
 from readreel.video import Video
 
 

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from readreel import Reader
 from readreel.geometry import Box
-from readreel.records import Scan, Track
-from readreel.spotting.ppocr import PPOCR
-from readreel.spotting.protocol import upright_box
+from readreel.reader import Reader
+from readreel.scan.ppocr import PPOCR
+from readreel.scan.spotter import upright_box
 from readreel.synthetic.dataset import write_dataset
+from readreel.timeline import Timeline, Track
 from readreel.video import Video
 
 LEGIBLE = 9  # pixels of lettering; a smaller line may be found, but need not be
@@ -26,7 +26,7 @@ def on_target(track: Track, time: float, true_box: Box) -> bool:
     return track.start <= time < track.end and track.box_at(time).iou(true_box.padded(margin, margin)) > 0.3
 
 
-def paired(truth: list[dict], scan: Scan) -> tuple[list[tuple[dict, Track]], int, int, int]:
+def paired(truth: list[dict], scan: Timeline) -> tuple[list[tuple[dict, Track]], int, int, int]:
     """True tracks with their scanned ones; then the frames that match, that are true, and that are claimed."""
     tracks = [track for track in scan.tracks if not track.overlay]
     seen = [[(time, Box(*edges)) for time, *edges in true["path"]] for true in truth]
@@ -46,13 +46,13 @@ def paired(truth: list[dict], scan: Scan) -> tuple[list[tuple[dict, Track]], int
     )
 
 
-def tracking_scores(clips: Iterable[tuple[list[dict], Scan]]) -> dict[str, float]:
+def tracking_scores(clips: Iterable[tuple[list[dict], Timeline]]) -> dict[str, float]:
     pairs, matched, true, claimed = zip(*(paired(*clip) for clip in clips), strict=True)
     right = [word in track.text.split() for clip in pairs for line, track in clip for word in line["text"].split()]
     return {"IDF1": 200 * sum(matched) / (sum(true) + sum(claimed)), "word accuracy": 100 * np.mean(right)}
 
 
-def best_frame_accuracy(clips: Iterable[tuple[list[dict], Scan]]) -> float:
+def best_frame_accuracy(clips: Iterable[tuple[list[dict], Timeline]]) -> float:
     """Of the same tracks, each read only in the frame where its box was largest."""
     spotter, right = PPOCR(), []
     for truth, scan in clips:

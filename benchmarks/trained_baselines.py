@@ -7,13 +7,13 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from readreel import Reader
-from readreel.cli.terminal import table
 from readreel.evaluation.metrics import normalised
 from readreel.evaluation.predictions import Prediction, read_predictions
 from readreel.evaluation.questions import Question, read_questions
 from readreel.evaluation.run import run_all
-from readreel.evaluation.scoring import marks, score
+from readreel.evaluation.scores import marks, score
+from readreel.exports.tables import table
+from readreel.reader import Reader
 from readreel.synthetic.dataset import write_dataset
 from readreel.trained import Recipe, Trained, train
 from readreel.words import words

@@ -18,12 +18,12 @@ import httpx2
 from processes import empty_cache
 from web_harness import chromium, serving
 
-from readreel import Reader
 from readreel.evaluation.questions import read_questions
-from readreel.index.search import Catalogue
+from readreel.index.catalogue import Catalogue
 from readreel.index.store import dump
-from readreel.records import Sighting, Sign
+from readreel.reader import Reader
 from readreel.synthetic.dataset import write_dataset
+from readreel.timeline import Sighting, Sign
 
 HOUR, TRACKS = 3600, 10_000
 FRAME_GAPS = Path(__file__).with_name("frame_gaps.js").read_text()

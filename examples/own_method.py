@@ -3,7 +3,9 @@
 readreel eval questions.json --videos videos --out runs/mine --method own_method:LargestSign
 """
 
-from readreel import Answer, Clip, Evidence, Prompt, VisionLanguageModel
+from readreel.answer import Answer, Evidence
+from readreel.index.clip import Clip
+from readreel.models.protocol import Prompt, VisionLanguageModel
 
 
 class LargestSign:

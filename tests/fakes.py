@@ -5,9 +5,9 @@ import signal
 
 import numpy as np
 
-from readreel import Answer, Evidence
+from readreel.answer import Answer, Evidence
 from readreel.models import Reply
-from readreel.spotting.protocol import Reading
+from readreel.scan.spotter import Recognition
 
 
 class FakeModel:
@@ -44,7 +44,7 @@ class FixedSpotter:
         return [np.array([(x1, y1), (x2, y1), (x2, y2), (x1, y2)], np.float32) for x1, y1, x2, y2 in self.boxes]
 
     def read(self, pixels, lines):
-        return [Reading("STOP", (0.99,) * 4) for _ in lines]
+        return [Recognition("STOP", (0.99,) * 4) for _ in lines]
 
 
 class LastWord:

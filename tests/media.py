@@ -6,8 +6,8 @@ import av
 import numpy as np
 from PIL import Image, ImageDraw
 
-from readreel.synthetic.lettering import font
-from readreel.video.writing import write_video
+from readreel.synthetic.boards import font
+from readreel.video.encoder import write_video
 
 FPS = 10
 

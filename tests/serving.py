@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from fakes import FakeModel, FixedSpotter, LastWord
 from fastapi.testclient import TestClient
 
-from readreel import Reader, progress
+from readreel import progress
+from readreel.reader import Reader
 from readreel.web.app import create_app
 from readreel.web.service import Service
 from readreel.web.uploads import Uploads

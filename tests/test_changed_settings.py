@@ -8,9 +8,10 @@ from fakes import FakeModel, FixedSpotter, LastWord
 from media import Caption, draw
 from mock_server import mock_server
 
-from readreel import Prompt, Reader
 from readreel.errors import UsageError
-from readreel.reader import Found
+from readreel.models.protocol import Prompt
+from readreel.queries.hits import Found
+from readreel.reader import Reader
 from readreel.settings import Settings
 
 ASK = [Prompt("What?")]
@@ -55,7 +56,7 @@ def test_a_servers_model_is_dropped_with_it():
     ],
 )
 def test_only_the_parts_that_a_change_leaves_valid_are_shared(monkeypatch, changes, remade):
-    monkeypatch.setattr("readreel.spotting.ppocr.PPOCR", lambda _: FixedSpotter())
+    monkeypatch.setattr("readreel.scan.ppocr.PPOCR", lambda _: FixedSpotter())
     reader = Reader(model="some/model")
     reader._judge = object()
     other = reader.with_settings(**changes)
@@ -74,12 +75,12 @@ def test_a_callers_objects_stay_until_another_is_named(photo):
 
 def test_a_worker_runs_the_model_that_was_chosen_here(monkeypatch, photo):
     def on_a_large_gpu(recipe, work, videos):
-        monkeypatch.setattr("readreel.models.loading._gpu_memory", lambda _: 80 * 10**9)
+        monkeypatch.setattr("readreel.models.registry._gpu_memory", lambda _: 80 * 10**9)
         names.append(recipe().model_name)
         return [(video, UsageError("no more is needed")) for video in videos]
 
     names, reader = [], Reader()
-    monkeypatch.setattr("readreel.models.loading._gpu_memory", lambda _: None)
+    monkeypatch.setattr("readreel.models.registry._gpu_memory", lambda _: None)
     monkeypatch.setattr("readreel.reader.on_ray", on_a_large_gpu)
     reader.find("stop signs", photo, ray=True)
     assert names == ["HuggingFaceTB/SmolVLM2-500M-Video-Instruct"]

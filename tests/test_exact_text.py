@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from media import Caption, caption_video
 from scans import line, scan_of
 
-from readreel import Reader
-from readreel.index.matching import Phrase
-from readreel.methods.tracked.quoting import quote_of
-from readreel.methods.tracked.views import Scenery
-from readreel.spotting.mending import mend
-from readreel.spotting.protocol import Reading
+from readreel.methods.tracked.quotes import quote_of
+from readreel.queries.phrase import Phrase
+from readreel.reader import Reader
+from readreel.scan.fragments import mend
+from readreel.scan.spotter import Recognition
+from readreel.views.scenery import Scenery
 from readreel.words import squeezed, words
 
 DIFFERENT = [
@@ -77,7 +77,9 @@ def test_a_reading_is_not_changed_to_match_another_sign(tmp_path):
             return FixedSpotter((20, 20, 140, 60), (300, 200, 420, 240)).detect(pixels, scale) * (len(pixels) == 270)
 
         def read(self, pixels, lines):
-            return [Reading("Gate A", (0.98,) * 6) if q[0, 0] < 99 else Reading("Gate B", (1.0,) * 6) for q in lines]
+            return [
+                Recognition("Gate A", (0.98,) * 6) if q[0, 0] < 99 else Recognition("Gate B", (1.0,) * 6) for q in lines
+            ]
 
     video = caption_video(tmp_path / "a.mp4", [], 1, panning=True)
     assert sorted(track.text for track in Reader(spotter=TwoGates()).scan(video).tracks) == ["Gate A", "Gate B"]

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from readreel.errors import UsageError
 from readreel.geometry import Box
 from readreel.methods.sfa.windows import corner_window, text_windows
-from readreel.records import Sighting, Track
 from readreel.timecodes import format_time, parse_time
+from readreel.timeline import Sighting, Track
 
 CORNERS = [(right, bottom) for right in (False, True) for bottom in (False, True)]
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from readreel import Reader
+from readreel.reader import Reader
 
 ROOT = Path(__file__).parent.parent
 WATCHED = """

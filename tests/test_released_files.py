@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from fakes import FakeModel
 
-from readreel import Reader
 from readreel.annotation.labels import Labels, Tally
 from readreel.evaluation.questions import read_questions
 from readreel.evaluation.run import evaluate
+from readreel.reader import Reader
 from readreel.video import Video
 
 

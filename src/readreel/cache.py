@@ -12,7 +12,7 @@ from typing import Literal, get_args
 import platformdirs
 
 from readreel.errors import StorageError, UsageError
-from readreel.saving import SCRATCH
+from readreel.safe_files import SCRATCH
 
 Shelf = Literal["index", "encodings", "models", "features"]
 DEFAULT_LIMIT_MB = 4000

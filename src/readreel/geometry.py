@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -94,3 +94,19 @@ def stays_put(one: Box, other: Box) -> bool:
     slack = 0.3 * max(one.height, other.height)
     drift = min(abs(one.x1 - other.x1), abs(one.centre[0] - other.centre[0]), abs(one.x2 - other.x2))
     return drift <= slack and abs(one.centre[1] - other.centre[1]) <= 0.6 * slack
+
+
+def in_rows(boxes: Sequence[Box]) -> list[list[int]]:
+    """The boxes' indices as rows, from the top, each from the left."""
+    rows: list[list[int]] = []
+    for index in sorted(range(len(boxes)), key=lambda index: boxes[index].centre[1]):
+        if rows and all(side_by_side(boxes[index], boxes[other]) for other in rows[-1]):
+            rows[-1].append(index)
+        else:
+            rows.append([index])
+    return [sorted(row, key=lambda index: boxes[index].x1) for row in rows]
+
+
+def side_by_side(one: Box, other: Box) -> bool:
+    across, down = one.gaps(other)
+    return -down > 0.5 * min(one.height, other.height) and -across < 0.5 * min(one.width, other.width)

@@ -4,47 +4,43 @@ import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from readreel import progress
+from readreel.answer import Answer
 from readreel.cluster import on_ray
 from readreel.errors import DataError, ReadreelError, UsageError, VideoError
+from readreel.exports.markdown import markdown
 from readreel.geometry import Box
+from readreel.index.clip import Clip
 from readreel.index.identity import file_state
 from readreel.index.index import Index
-from readreel.index.search import Hit, Query
-from readreel.methods import Clip, Method
-from readreel.methods.loading import named_method
+from readreel.methods.protocol import Method
+from readreel.methods.registry import named_method
 from readreel.models import VisionLanguageModel
-from readreel.models.loading import named_model
-from readreel.records import Answer, Scan
+from readreel.models.embedder import Embedder
+from readreel.models.registry import named_model
+from readreel.queries.hits import Found
+from readreel.queries.kinds import checked_kind
+from readreel.queries.search import Search
+from readreel.scan.spotter import TextSpotter
 from readreel.settings import Settings
-from readreel.spotting import TextSpotter
 from readreel.timecodes import parse_time
+from readreel.timeline import Timeline
 from readreel.video import Video
 from readreel.video.folders import AnyPaths, videos_in
 
 if TYPE_CHECKING:
-    from readreel.listing.finding import Listing
-    from readreel.listing.judging import Judge
-    from readreel.screens.transcript import Transcript
+    from readreel.queries.judge import Judge
+    from readreel.queries.text import Transcript
 
 FilePath = str | os.PathLike[str]
 Time = float | str | None
 Result = TypeVar("Result")
 
 LONGEST_QUESTION = 2000  # characters
-
-
-class Found(NamedTuple):
-    hits: list[Hit]  # the best first from a search, and in the order passed from `find`
-    warnings: list[str]
-    errors: list[ReadreelError]
-
-    def __bool__(self) -> bool:
-        return bool(self.hits)
 
 
 @dataclass(frozen=True)
@@ -103,7 +99,7 @@ class Reader:
 
     @cached_property
     def spotter(self) -> TextSpotter:
-        from readreel.spotting.ppocr import PPOCR
+        from readreel.scan.ppocr import PPOCR
 
         return PPOCR(self.settings.recogniser)
 
@@ -112,7 +108,7 @@ class Reader:
         folder = Path(self.settings.index).expanduser() if self.settings.index else None
         if not self.settings.ocr:
             return Index(self.spotter, self.settings.fast, folder)
-        from readreel.index.supplied import SuppliedText
+        from readreel.scan.supplied import SuppliedText
 
         return Index(self.spotter, supplied=SuppliedText(Path(self.settings.ocr).expanduser()).scan)
 
@@ -144,21 +140,28 @@ class Reader:
 
     def scan(
         self, video: FilePath, start: Time = None, end: Time = None, region: Sequence[float] | None = None
-    ) -> Scan:
+    ) -> Timeline:
         """All the text in a video, or in the `region` (x1, y1, x2, y2) of it."""
         return self.index.scan(Path(video), *_part(start, end, region))
 
-    def scan_each(self, videos: Sequence[Path], ray: bool = False, **part: Any) -> Iterator[Scan | ReadreelError]:
+    def scan_each(self, videos: Sequence[Path], ray: bool = False, **part: Any) -> Iterator[Timeline | ReadreelError]:
         """Each video's scan, or what is wrong with it. `part` is as for `scan`. On Ray they come as they finish."""
         _part(**part)  # a wrong one is refused once, and not for each video
         for video, result in self._spread(videos, lambda reader, video: reader.scan(video, **part), ray):
-            yield replace(result, video=str(video)) if isinstance(result, Scan) else result
+            yield replace(result, video=str(video)) if isinstance(result, Timeline) else result
 
     def _spread(
         self, videos: Sequence[Path], work: Callable[["Reader", Path], Result], ray: bool
     ) -> Iterator[tuple[Path, Result | ReadreelError]]:
-        if not (ray and videos):
-            yield from ((videos[n], result) for n, result in enumerate(_each(videos, partial(work, self))))
+        if not videos:
+            raise VideoError("there are no videos or photos there: name other folders, or the files themselves")
+        if not ray:
+            passing = (VideoError, UsageError, DataError) if len(videos) > 1 else (VideoError,)
+            for video in progress.counted(videos, "Videos", len(videos)) if len(videos) > 1 else videos:
+                try:
+                    yield video, work(self, video)
+                except passing as error:
+                    yield video, error
             return
         named = {video.absolute(): video for video in videos}
         for video, result in progress.counted(on_ray(self.recipe, work, list(named)), "Videos", len(named)):
@@ -167,55 +170,52 @@ class Reader:
 
     def search(self, query: str, *paths: FilePath | AnyPaths, regex: bool = False, overlays: bool = False) -> Found:
         """Looks in videos and folders, scanning what is not yet indexed. A bad file is an entry in `errors`."""
-        wanted, found = Query(query, regex, overlays), Found([], [], [])
-        videos = videos_in(paths)
-        for video, result in zip(videos, _each(videos, self.index.catalogue), strict=True):
-            if isinstance(result, ReadreelError):
-                found.errors.append(result)
-            else:
-                found.hits.extend(wanted.hits(result, str(video)))
-                found.warnings.extend(f"{video}: {warning}" for warning in result.warnings)
+        wanted, videos = Search(query, regex, overlays), videos_in(paths)
+
+        def look_in(reader: Reader, video: Path) -> Found:
+            catalogue = reader.index.catalogue(video)
+            return Found(list(wanted.hits(catalogue, str(video))), catalogue.warnings, [])
+
+        found = self._gathered(videos, look_in)
         found.hits.sort(key=lambda hit: (-hit.score, hit.video, hit.start))
         return found
 
     def find(self, kind: str, *paths: FilePath | AnyPaths, min_score: float = 0.5, ray: bool = False) -> Found:
         """Every sign of a `kind`, given in plain words, in the order passed. A bad file is an entry in `errors`."""
-        from readreel.listing.kinds import checked_kind
-
-        kind, videos, found = checked_kind(kind), videos_in(paths), Found([], [], [])
+        kind = checked_kind(kind)
         if not 0 <= min_score <= 1:
             raise UsageError(f"min_score is {min_score}: give a value from 0 to 1")
         if ray:
             self.model  # noqa: B018 (chosen here, or each worker would choose by its own hardware)
-        results = dict(self._spread(videos, lambda reader, video: reader._listing(kind, video, min_score), ray))
+        return self._gathered(videos_in(paths), lambda reader, video: reader._listing(kind, video, min_score), ray)
+
+    def _gathered(self, videos: Sequence[Path], work: Callable[["Reader", Path], Found], ray: bool = False) -> Found:
+        found, results = Found([], [], []), dict(self._spread(videos, work, ray))
         for video in videos:
             if isinstance(result := results[video], ReadreelError):
                 found.errors.append(result)
             else:
-                found.hits.extend(replace(row, video=str(video)) for row in result.rows)
+                found.hits.extend(replace(row, video=str(video)) if ray else row for row in result.hits)
                 found.warnings.extend(f"{video}: {warning}" for warning in result.warnings)
         return found
 
-    def _listing(self, kind: str, video: Path, min_score: float) -> "Listing":
-        from readreel.listing.finding import list_signs
-        from readreel.listing.judging import Judge, model_identity
-        from readreel.models.embedding import Embedder
+    def _listing(self, kind: str, video: Path, min_score: float) -> Found:
+        from readreel.queries.find import list_signs
+        from readreel.queries.judge import Judge, model_identity
 
-        if self._judge is None:
-            self._judge = Judge(kind, self.model, Embedder(), model_identity(self.model, self.settings))
-        elif self._judge.kind != kind:
-            self._judge = replace(self._judge, kind=kind)
+        judge = self._judge or Judge(kind, self.model, Embedder(), model_identity(self.model, self.settings))
+        self._judge = judge if judge.kind == kind else replace(judge, kind=kind)
         return list_signs(self.clip(video), self._judge, min_score)
 
     def text(self, video: FilePath, at: Time = None) -> str:
         """The text on screen `at` a time, laid out as shown. Without a time, Markdown with a section for each slide."""
         if at is None:
-            return self.transcript(video).to_markdown()
+            return markdown(self.transcript(video).sections)
         return "".join(section.text for section in self.transcript(video, at).sections)
 
     def transcript(self, video: FilePath, at: Time = None) -> "Transcript":
         """What `text` gives, as sections with their times, and with any warnings about the file."""
-        from readreel.screens.transcript import transcribe
+        from readreel.queries.text import transcribe
 
         return transcribe(Video(video), self.spotter, None if at is None else parse_time(at))
 
@@ -236,18 +236,6 @@ class Reader:
             self._latest.clear()
             self._latest[key] = Clip(opened, self.index, *opened.span(*times))
         return self._latest[key]
-
-
-def _each(videos: Sequence[Path], work: Callable[[Path], Result]) -> Iterator[Result | ReadreelError]:
-    if not videos:
-        raise VideoError("there are no videos or photos there: name other folders, or the files themselves")
-    for video in progress.counted(videos, "Videos", len(videos)) if len(videos) > 1 else videos:
-        try:
-            yield work(video)
-        except (VideoError, UsageError, DataError) as error:
-            if not isinstance(error, VideoError) and len(videos) == 1:
-                raise
-            yield error
 
 
 def _part(

@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import regex
 
+from readreel.numerals import NUMBER
+
 # Marks that writers may leave out: accents, Hebrew and Arabic vowel points, and variation selectors.
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u0652\ufe00-\ufe0f]")
 _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"
 _SIGNED_AMOUNT = re.compile(r"-([$£€¥])(?=\d)")
-#: A number keeps its sign and its inner points and colons, so that 40 is not in -40, 40.7128 or 12:40.
-NUMBER = re.compile(r"(?:(?<![a-zA-Z\d%.)-])-)?(?:(?<![\w.])\.)?\d+(?:[.,:]\d+)*")
 _WORD = regex.compile(rf"(?V1)[{_IDEOGRAPH}]|{NUMBER.pattern}|[[\p{{L}}\p{{M}}\p{{No}}\p{{Nl}}]--[{_IDEOGRAPH}]]+")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
+from readreel.answer import Answer
 from readreel.cli.options import End, Json, Start, reader_for, warn_of_idle_options, with_settings
 from readreel.cli.terminal import complain, say, say_json, warn
 from readreel.errors import UsageError
-from readreel.records import Answer
 from readreel.timecodes import format_time
 from readreel.words import printable
 
@@ -29,7 +29,7 @@ def ask(
     **settings: Any,
 ) -> None:
     """Answer questions about a video."""
-    from readreel.evidence import save_evidence
+    from readreel.exports.evidence import save_evidence
     from readreel.reader import checked_question
 
     _check_arguments(questions)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from readreel.cli.terminal import say, table
+from readreel.cli.terminal import say
+from readreel.exports.tables import table
 
 
 def cache(

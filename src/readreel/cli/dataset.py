@@ -5,15 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from readreel.cli import labelling
+import readreel
+from readreel.cli import labels
 from readreel.cli.options import Json, Questions, with_settings
 from readreel.cli.reports import summary
-from readreel.cli.terminal import say, say_json, table, warn
+from readreel.cli.terminal import say, say_json, warn
 from readreel.errors import UsageError
+from readreel.exports.tables import table
 
 app = typer.Typer(help="Make and describe question sets.", no_args_is_help=True, rich_markup_mode=None)
-app.command()(labelling.mine)
-app.command()(labelling.export)
+app.command()(labels.mine)
+app.command()(labels.export)
 
 
 @app.command()
@@ -43,12 +45,11 @@ def stats(
     from readreel.evaluation import statistics
     from readreel.evaluation.media import video_lines
     from readreel.evaluation.questions import read_questions
-    from readreel.reader import Reader
 
     if figure and figure.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise UsageError(f"cannot draw {figure}: end its name in .png, .svg or .pdf")
     asked = read_questions(questions)
-    found = statistics.describe(asked, video_lines(asked, videos, Reader(**settings)) if videos else None)
+    found = statistics.describe(asked, video_lines(asked, videos, readreel.Reader(**settings)) if videos else None)
     if figure:
         statistics.draw(found, figure)
     if as_json:
@@ -77,10 +78,9 @@ def baselines(
     from readreel.evaluation.baselines import baselines
     from readreel.evaluation.media import video_lines
     from readreel.evaluation.questions import read_questions
-    from readreel.reader import Reader
 
     asked, known = read_questions(questions), read_questions(train)
-    reports = baselines(asked, known, video_lines(asked, videos, Reader(**settings)) if videos else None, seed)
+    reports = baselines(asked, known, video_lines(asked, videos, readreel.Reader(**settings)) if videos else None, seed)
     if not videos:
         warn(["the rows that need OCR are left out: give --videos for them"])
     say_json(reports) if as_json else say(summary(reports))

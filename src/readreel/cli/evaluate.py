@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+import readreel
 from readreel.cli.options import Json, Questions, Ray, Videos, reader_for, warn_of_idle_options, with_settings
 from readreel.cli.reports import figure, heading, show_report, summary
-from readreel.cli.terminal import say, say_json, table, warn
+from readreel.cli.terminal import say, say_json, warn
 from readreel.errors import DataError, UsageError
+from readreel.exports.tables import table
 from readreel.settings import Settings
 
 if TYPE_CHECKING:
@@ -53,17 +55,17 @@ def score(
     **settings: Any,
 ) -> None:
     """Score predictions against a question set."""
-    from readreel.evaluation import scoring
+    from readreel.evaluation import scores
     from readreel.evaluation.predictions import read_predictions
 
     asked, marks = _labelled(questions), None
     made = read_predictions(predictions, [question.id for question in asked])
     if judge:
         from readreel.evaluation.judge import judge as judge_with
-        from readreel.models.loading import named_model
+        from readreel.models.registry import named_model
 
         marks = judge_with(named_model(judge, Settings.load(**settings)), asked, made)
-    show_report(scoring.score(asked, made, marks), as_json)
+    show_report(scores.score(asked, made, marks), as_json)
 
 
 def compare(
@@ -74,7 +76,7 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Compare runs, with paired differences."""
-    from readreel.evaluation import scoring
+    from readreel.evaluation import scores
     from readreel.evaluation.predictions import read_predictions
 
     if html and html.suffix.lower() not in (".html", ".htm"):
@@ -85,9 +87,9 @@ def compare(
         raise UsageError("there is nothing to compare: name two or more runs")
     asked = _labelled(questions, answerable=True)
     made = {str(path): read_predictions(path, [question.id for question in asked]) for path in runs}
-    reports = {name: scoring.score(asked, predictions) for name, predictions in made.items()}
+    reports = {name: scores.score(asked, predictions) for name, predictions in made.items()}
     first, *others = made
-    gains = {name: scoring.paired_difference(asked, made[first], made[name]) for name in others}
+    gains = {name: scores.paired_difference(asked, made[first], made[name]) for name in others}
     warn(
         f"{name} lacks {len(r['missing'])} predictions, which count as wrong"
         for name, r in reports.items()
@@ -105,7 +107,7 @@ def compare(
         rows = [
             [name, *(figure(g["difference"], g["interval"]) for g in gain.values())] for name, gain in gains.items()
         ]
-        header = [f"above {first}", *map(heading, scoring.MAIN_FIGURES)]
+        header = [f"above {first}", *map(heading, scores.MAIN_FIGURES)]
         say(f"{summary(reports)}\n\n{table([header, *rows])}")
 
 
@@ -120,10 +122,11 @@ def ablate(
 ) -> None:
     """Run SFA's ablations. --text-scorer and --scorer name the models for the rows that need one."""
     from readreel.evaluation import ablation
-    from readreel.reader import Reader
 
     scorer = settings.pop("scorer")  # one reader cannot have both scorers
-    results = ablation.ablate(_labelled(questions, True)[:limit], videos, out, Reader(**settings), scorer, study or ())
+    results = ablation.ablate(
+        _labelled(questions, True)[:limit], videos, out, readreel.Reader(**settings), scorer, study or ()
+    )
     say("\n\n".join(summary(rows, name) for name, rows in results.items()))
     if failed := [row for rows in results.values() for row, report in rows.items() if report["failed"]]:
         raise DataError(f"questions failed in {', '.join(failed)}: see the reports in {out}, and run this again")

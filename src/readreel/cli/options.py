@@ -70,9 +70,7 @@ def _flag(setting: str) -> str:
 def _option(setting: "Field[Any]") -> inspect.Parameter:
     shown = f" [default: {setting.default}]" if setting.default else ""
     option = typer.Option(
-        _flag(setting.name),
-        help=setting.metadata["help"] + shown,
-        metavar="|".join(setting.metadata["one_of"]) or None,
+        _flag(setting.name), help=setting.metadata["help"] + shown, metavar="|".join(setting.metadata["one_of"]) or None
     )
     # None means "not given", which lets the environment and the config file speak.
     annotation = Annotated[type(setting.default) | None, option]  # type: ignore[valid-type]

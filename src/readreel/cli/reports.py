@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from readreel.cli.terminal import say, say_json, table, warn
+from readreel.cli.terminal import say, say_json, warn
+from readreel.exports.tables import table
 
 
 def show_report(report: dict[str, Any], as_json: bool) -> None:
@@ -48,7 +49,7 @@ def heading(metric: str) -> str:
 
 def summary(reports: dict[str, dict[str, Any]], title: str = "") -> str:
     """A row of the main figures for each report, and how often it fell back if any did."""
-    from readreel.evaluation.scoring import MAIN_FIGURES
+    from readreel.evaluation.scores import MAIN_FIGURES
 
     rows = [[title, *map(heading, MAIN_FIGURES)]]
     rows += [[name, *(figure(row[m], row["intervals"][m]) for m in MAIN_FIGURES)] for name, row in reports.items()]

@@ -6,19 +6,20 @@ from typing import Annotated, Any
 
 import typer
 
+import readreel
 from readreel.cli.failures import Failures
 from readreel.cli.options import End, Json, Paths, Ray, Start, with_settings
-from readreel.cli.scan_output import Format, write_scans
+from readreel.cli.output import chosen_format, destination, format_option
+from readreel.cli.scan_output import write_scans
 from readreel.cli.terminal import warn
-from readreel.cli.writing import FORMAT_HELP, chosen_format, destination
 from readreel.errors import ReadreelError
-from readreel.records import Scan
+from readreel.timeline import Timeline
 
 
 @with_settings("Scan")
 def scan(
     paths: Paths,
-    form: Annotated[Format | None, typer.Option("--format", help=FORMAT_HELP)] = None,
+    form: Annotated[str | None, format_option("timelines")] = None,
     as_json: Json = False,
     to: Annotated[
         str | None,
@@ -32,15 +33,14 @@ def scan(
     **settings: Any,
 ) -> None:
     """Read all the text in videos, as one track for each line."""
-    from readreel.reader import Reader
     from readreel.video.folders import videos_in
 
-    reader, videos, failures, output = Reader(**settings), videos_in(paths), Failures(), destination(to)
+    reader, videos, failures, output = readreel.Reader(**settings), videos_in(paths), Failures(), destination(to)
     if output and to and to.endswith(("/", os.sep)):
         output.mkdir(parents=True, exist_ok=True)
     area = None if region is None else region.split(",")
 
-    def scans() -> Iterator[Scan]:
+    def timelines() -> Iterator[Timeline]:
         for result in reader.scan_each(videos, ray, start=start, end=end, region=area):
             if isinstance(result, ReadreelError):
                 failures.note(result)
@@ -48,5 +48,5 @@ def scan(
                 warn([*result.warnings, *["no text was found"] * (not result.tracks)], result.video)
                 yield result
 
-    write_scans(scans(), videos, chosen_format(Format, output, form, json=as_json), output, overlays, failures)
+    write_scans(timelines(), videos, chosen_format("timelines", output, form, json=as_json), output, overlays, failures)
     failures.exit()

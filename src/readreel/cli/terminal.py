@@ -5,11 +5,9 @@ import json
 import logging
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
-
-from rich.cells import cell_len
 
 from readreel import progress
 from readreel.words import printable
@@ -32,17 +30,6 @@ def complain(level: str, message: str) -> None:
 def warn(warnings: Iterable[str], about: object = None) -> None:
     for warning in warnings:
         complain("warning", f"{about}: {warning}" if about else warning)
-
-
-def table(rows: Iterable[Sequence[object]]) -> str:
-    """Columns padded to line up. Cells may hold text from a video, so they are made harmless."""
-    cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    lines = (
-        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        for row in cells
-    )
-    return "\n".join(line.rstrip() for line in lines)
 
 
 class _Notices(logging.Handler):

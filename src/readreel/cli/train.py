@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+import readreel
 from readreel.cli.options import Questions, Videos, with_settings
 from readreel.cli.terminal import say
 
@@ -35,11 +36,10 @@ def train(
 ) -> None:
     """Train one of RoadTextVQA's baselines, by default on the paper's schedule."""
     from readreel import trained
-    from readreel.reader import Reader
 
     schedule = {"epochs": epochs, "steps": steps, "batch_size": batch_size, "learning_rate": learning_rate}
     recipe = trained.Recipe.of(
         kind, small, start=start, vision=vision, seed=seed, train_frames=train_frames, pretrain=pretrain, **schedule
     )
-    trained.train(recipe, questions, videos, out, validation, Reader("plain", device=device, **settings))
+    trained.train(recipe, questions, videos, out, validation, readreel.Reader("plain", device=device, **settings))
     say(str(out))

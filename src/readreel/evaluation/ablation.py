@@ -9,9 +9,9 @@ from readreel.errors import UsageError
 from readreel.evaluation.files import write_json
 from readreel.evaluation.questions import Question
 from readreel.evaluation.run import run_all
-from readreel.evaluation.scoring import MAIN_FIGURES, Report
+from readreel.evaluation.scores import MAIN_FIGURES, Report
 from readreel.reader import Reader
-from readreel.saving import replacing
+from readreel.safe_files import replacing
 
 SWEEPS = {"alpha": (0.5, 0.6, 0.7, 0.8, 0.9, 1.0), "tau": (0.5, 0.6, 0.7, 0.8, 0.9)}
 Studies = dict[str, dict[str, Any]]

@@ -8,7 +8,7 @@ from readreel.errors import DataError
 from readreel.evaluation.metrics import normalised
 from readreel.evaluation.predictions import Prediction
 from readreel.evaluation.questions import Question
-from readreel.evaluation.scoring import MAIN_FIGURES, Report, score
+from readreel.evaluation.scores import MAIN_FIGURES, Report, score
 
 
 def baselines(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from readreel.errors import DataError
-from readreel.saving import write_text
+from readreel.safe_files import write_text
 
 LARGEST_FILE = 500_000_000
 DEEPEST = 100

@@ -15,7 +15,7 @@ from readreel.evaluation.files import read_text, shallow_json, write_json
 from readreel.evaluation.predictions import Prediction
 from readreel.evaluation.questions import Question
 from readreel.evaluation.sources import Sources
-from readreel.saving import claimed
+from readreel.safe_files import claimed
 
 log = logging.getLogger(__name__)
 

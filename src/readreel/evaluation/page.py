@@ -10,12 +10,12 @@ from readreel.errors import VideoError
 from readreel.evaluation.metrics import accuracy
 from readreel.evaluation.predictions import Prediction, Predictions, Sighted
 from readreel.evaluation.questions import Question
-from readreel.evaluation.scoring import Report, paired_difference
-from readreel.evidence import marked
+from readreel.evaluation.scores import Report, paired_difference
+from readreel.exports.evidence import marked
+from readreel.exports.sheet import templates
 from readreel.geometry import Box
 from readreel.jpeg import data_url
-from readreel.saving import write_text
-from readreel.sheet import templates
+from readreel.safe_files import write_text
 from readreel.video import Video
 
 MOST_PICTURES = 2000  # about 40 MB

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, get_args
 from readreel import progress
 from readreel.cluster import on_ray
 from readreel.errors import DataError, ReadreelError, UsageError, VideoError
-from readreel.evaluation.asking import Frames, answer_all, failure
+from readreel.evaluation.attempts import Frames, answer_all, failure
 from readreel.evaluation.files import write_json
 from readreel.evaluation.journal import FORMAT_VERSION, open_journal
 from readreel.evaluation.judge import judge as judge_with
@@ -19,10 +19,10 @@ from readreel.evaluation.media import locate_videos
 from readreel.evaluation.page import write_page
 from readreel.evaluation.predictions import Prediction, as_json
 from readreel.evaluation.questions import Question, read_questions
-from readreel.evaluation.scoring import Report, score
+from readreel.evaluation.scores import Report, score
 from readreel.evaluation.sources import sources_of
 from readreel.models import VisionLanguageModel
-from readreel.models.loading import named_model
+from readreel.models.registry import named_model
 from readreel.reader import FilePath, Reader
 
 _LIBRARIES = ("readreel", "av", "openvino", "rapidocr", "torch", "transformers")

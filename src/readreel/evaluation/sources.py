@@ -8,7 +8,7 @@ from readreel import cache, progress
 from readreel.errors import DataError, VideoError
 from readreel.evaluation.fingerprints import fingerprint
 from readreel.index.identity import content_digest
-from readreel.models.loading import Lazy
+from readreel.models.registry import Lazy
 from readreel.reader import Reader
 from readreel.settings import BUILT_IN_METHODS
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from readreel.evaluation.questions import Question
-from readreel.saving import replacing
+from readreel.safe_files import replacing
 
 TOP = 15
 

@@ -1,1 +1,1 @@
-"""Scans stored, searched and exported."""
+"""Stored timelines, for one video or a collection."""

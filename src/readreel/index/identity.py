@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from readreel.index.seals import sealed, unsealed
-from readreel.video.opening import check_readable
+from readreel.video.container import check_readable
 
 SETTLED_NS = 2 * 10**9  # some file systems keep times this coarsely
 

@@ -9,19 +9,24 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from readreel import cache, progress
 from readreel.errors import VideoError
 from readreel.geometry import Box
+from readreel.index.catalogue import Catalogue
 from readreel.index.identity import content_digest, file_state
-from readreel.index.notes import Notes
-from readreel.index.search import Catalogue
-from readreel.index.store import Store, dump, load_scan, load_tracks
-from readreel.records import Scan
-from readreel.spotting import TextSpotter
+from readreel.index.store import Store, dump, load_timeline, load_tracks
+from readreel.scan.spotter import TextSpotter
+from readreel.timeline import Timeline
 from readreel.video import Video
 
 SCAN_VERSION = 6  # raise it whenever a scan would come out differently, or is stored differently
+Notes = Callable[[object, Callable[[], Any]], Any]
+
+
+def unnoted(key: object, work: Callable[[], Any]) -> Any:
+    return work()
 
 
 @dataclass(frozen=True)
@@ -34,20 +39,22 @@ class Index:
     spotter: TextSpotter
     fast: bool = False
     folder: Path | None = None
-    supplied: Callable[[Video, float, float, Box | None], Scan] | None = None  # another system's OCR, in place of scans
+    supplied: Callable[[Video, float, float, Box | None], Timeline] | None = (
+        None  # another system's OCR, in place of scans
+    )
 
-    def scan(self, path: Path, start: float = 0.0, end: float = math.inf, region: Box | None = None) -> Scan:
+    def scan(self, path: Path, start: float = 0.0, end: float = math.inf, region: Box | None = None) -> Timeline:
         if self.supplied:
             return self.supplied(Video(path), start, end, region)
         state, store, whole = file_state(path), self._store(path, region), not start and math.isinf(end)
         if whole and store and (text := store.get("scan")) is not None and store.get("catalogue") is not None:
-            return load_scan(text, str(path))
-        scan = self._assembled(path, start, end, region, store, state)
+            return load_timeline(text, str(path))
+        timeline = self._assembled(path, start, end, region, store, state)
         if store and whole:
-            store.put({"scan": dump(scan), "catalogue": Catalogue.of(scan).text})
+            store.put({"scan": dump(timeline), "catalogue": Catalogue.of(timeline).text})
         if store and not self.folder:
             cache.make_room([store.path])
-        return scan
+        return timeline
 
     def catalogue(self, path: Path) -> Catalogue:
         """What a search needs of the whole video, which loads far quicker than its scan."""
@@ -56,8 +63,8 @@ class Index:
         return Catalogue.of(self.scan(path)) if text is None else Catalogue(text)
 
     def notes(self, path: Path) -> Notes:
-        """Those that go with the whole video's scan."""
-        return Notes(self._store(path))
+        """Keeps results beside the whole video's timeline, so that a long job resumes where it stopped."""
+        return store.note if (store := self._store(path)) else unnoted
 
     def _store(self, path: Path, region: Box | None = None) -> Store | None:
         identity = getattr(self.spotter, "identity", None)
@@ -72,9 +79,9 @@ class Index:
 
     def _assembled(
         self, path: Path, start: float, end: float, region: Box | None, store: Store | None, state: str
-    ) -> Scan:
+    ) -> Timeline:
         """From the parts that are stored, and new scans of the others."""
-        from readreel.spotting.scanning import Part, Scanner
+        from readreel.scan.scanner import Part, Scanner
 
         def scanned(span: tuple[float, float]) -> str:
             part = scanner.scan_part(*span, report)
@@ -86,6 +93,6 @@ class Index:
         with progress.task(f"Scanning {path.name}", scanner.length) as report:
             for span in scanner.spans:
                 text = store.once(f"part {span[0]:f} {span[1]:f}", partial(scanned, span)) if store else scanned(span)
-                pieces, until, warnings = json.loads(text)
-                parts.append(Part(load_tracks(pieces), until, tuple(warnings)))
+                fragments, until, warnings = json.loads(text)
+                parts.append(Part(load_tracks(fragments), until, tuple(warnings)))
         return scanner.assemble(parts)

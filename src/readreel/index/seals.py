@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from readreel.saving import replacing
+from readreel.safe_files import replacing
 
 _LENGTH = 32
 

@@ -1,5 +1,7 @@
-"""One video's scan on disk: an SQLite file of named, checksummed entries."""
+"""One video's timeline on disk: an SQLite file of named, checksummed entries."""
 
+import functools
+import hashlib
 import json
 import sqlite3
 import zlib
@@ -10,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from readreel import cache
+from readreel.errors import StorageError
 from readreel.geometry import Box
 from readreel.index.seals import sealed, unsealed
-from readreel.records import Change, Scan, Sighting, Sign, Track
+from readreel.timeline import Change, Sighting, Sign, Timeline, Track
 
 _TABLE = "entries (name TEXT PRIMARY KEY, data BLOB NOT NULL)"
 _DAMAGED = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR
@@ -39,6 +42,13 @@ class Store:
                 if (text := self.get(name)) is None:
                     self.put({name: (text := work())})
         return text
+
+    def note(self, key: object, work: Callable[[], Any]) -> Any:
+        """A result that goes when the timeline does. `key` holds all that decides it, and both must fit JSON."""
+        text = functools.cache(lambda: json.dumps(work()))
+        with suppress(StorageError):  # a read-only index only costs time
+            return json.loads(self.once(f"note {hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32]}", text))
+        return json.loads(text())
 
     def put(self, entries: Mapping[str, str]) -> None:
         """In one transaction. A damaged file is replaced."""
@@ -99,10 +109,10 @@ def load_tracks(rows: list[list[Any]]) -> tuple[Track, ...]:
     return tuple(Track(*_track_fields(row)) for row in rows)
 
 
-def load_scan(text: str, video: str) -> Scan:
+def load_timeline(text: str, video: str) -> Timeline:
     _, width, height, duration, frame_rate, tracks, signs, unclear, warnings = json.loads(text)
     groups = tuple(Sign(*_track_fields(row[:-1]), tracks=tuple(row[-1])) for row in signs)  # type: ignore[misc]
-    return Scan(
+    return Timeline(
         video, width, height, duration, frame_rate, load_tracks(tracks), groups, load_tracks(unclear), tuple(warnings)
     )
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from readreel.methods.answering import Shot, answer_from_video
-from readreel.methods.protocol import Clip
-from readreel.methods.sampling import Sampling
+from readreel.answer import Answer, Evidence
+from readreel.index.clip import Clip
+from readreel.methods.short_answer import Shot, answer_from_video
 from readreel.models import VisionLanguageModel
-from readreel.records import Answer, Evidence
+from readreel.views.samples import Sampling
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from readreel import progress
 from readreel.errors import ContextOverflowError, ModelError, ModelUnavailableError
 from readreel.hosts import is_loopback
 from readreel.jpeg import data_url
-from readreel.models.memory import PICTURE_PIXELS, within
-from readreel.models.options import shares
+from readreel.models.pictures import PICTURE_PIXELS, within
 from readreel.models.protocol import Picture, Prompt, Reply
+from readreel.models.tokens import shares
 from readreel.settings import Settings
 from readreel.timecodes import format_time
 

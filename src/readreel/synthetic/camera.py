@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from readreel.geometry import Box
-from readreel.synthetic.lettering import draw_face, font
+from readreel.synthetic.boards import draw_face, font
 from readreel.synthetic.scene import Board, Scene
 
 EYE_HEIGHT = 1.4

@@ -12,11 +12,11 @@ from typing import Any
 from readreel import progress
 from readreel.errors import UsageError
 from readreel.geometry import Box
-from readreel.saving import replacing, write_text
+from readreel.safe_files import replacing, write_text
 from readreel.synthetic.camera import Camera
 from readreel.synthetic.questions import questions_about
 from readreel.synthetic.scene import Scene, random_scene
-from readreel.video.writing import write_video
+from readreel.video.encoder import write_video
 
 FORMAT_VERSION = 1
 FPS = 15

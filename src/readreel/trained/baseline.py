@@ -16,11 +16,11 @@ from transformers.models.bert.modeling_bert import BertEncoder
 
 from readreel.evaluation.questions import Question
 from readreel.geometry import Box
-from readreel.methods import Clip
-from readreel.methods.sampling import spread
+from readreel.index.clip import Clip
 from readreel.trained.features import Extractor
 from readreel.trained.pretrained import Config
 from readreel.trained.recipes import Recipe
+from readreel.views.samples import spread
 
 QUESTION_PIECES = 64
 
@@ -123,7 +123,7 @@ class Decoded(NamedTuple):
     declined: bool
 
 
-def greedy(following: Callable[[Tensor], Tensor], begun: Tensor, end: int, longest: int) -> list[Decoded]:
+def best_answers(following: Callable[[Tensor], Tensor], begun: Tensor, end: int, longest: int) -> list[Decoded]:
     """`following` gives the log-probability of each next token. Each row of `begun` is a start token."""
     tokens, steps = begun, list[Tensor]()
     while len(steps) < longest and not (tokens[:, 1:] == end).any(1).all():

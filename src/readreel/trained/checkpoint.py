@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from readreel.errors import DataError
 from readreel.evaluation.files import read_text, write_json
-from readreel.saving import replacing, write_text
+from readreel.safe_files import replacing, write_text
 from readreel.trained.baseline import Baseline
 from readreel.trained.git import Git
 from readreel.trained.m4c import M4C

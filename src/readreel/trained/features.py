@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from PIL.Image import Resampling
 
 from readreel import cache
+from readreel.frame import Frame
+from readreel.index.clip import Clip
 from readreel.index.identity import content_digest
 from readreel.index.seals import load_array, save_array
-from readreel.methods import Clip
-from readreel.records import Frame
 
 FEATURES_VERSION = 1  # raise it whenever an array would come out differently
 
@@ -39,7 +39,7 @@ class Squares:
         return np.asarray(frame.picture().resize((self.side, self.side), Resampling.BICUBIC))
 
 
-def stored(extractor: Extractor, clip: Clip, times: Sequence[float], shelf: cache.Shelf) -> tuple[Path, ...]:
+def feature_files(extractor: Extractor, clip: Clip, times: Sequence[float], shelf: cache.Shelf) -> tuple[Path, ...]:
     """The file of each time's array. Only the frames that have no sound one are decoded."""
     folder, video = cache.folder(shelf), content_digest(clip.video.path, cache.folder("index"))
 

@@ -9,9 +9,9 @@ from torch.nn import functional
 from transformers import GitConfig, GitForCausalLM
 
 from readreel.trained.baseline import Guess, Sample, decoded
+from readreel.trained.frame_model import ANSWER_PIECES, SMALL_VISION, Watcher
 from readreel.trained.pretrained import Config, pretrained, tokenizer_of
 from readreel.trained.recipes import Recipe
-from readreel.trained.watching import ANSWER_PIECES, SMALL_VISION, Watcher
 
 _SIZES = ("vocab_size", "hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads")
 

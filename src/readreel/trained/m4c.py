@@ -15,12 +15,12 @@ from torch.nn import functional
 from transformers import BertModel
 
 from readreel.errors import UsageError
-from readreel.evaluation.frames import VOTERS, annotated_time, vote
+from readreel.evaluation.attempts import VOTERS, annotated_time, vote
 from readreel.evaluation.questions import Question
 from readreel.geometry import Box
-from readreel.methods import Clip
-from readreel.records import Track
-from readreel.trained.baseline import Baseline, Guess, Sample, attending, bert_config, bert_layers, greedy
+from readreel.index.clip import Clip
+from readreel.timeline import Track
+from readreel.trained.baseline import Baseline, Guess, Sample, attending, bert_config, bert_layers, best_answers
 from readreel.trained.pretrained import Config, pretrained, tokenizer_of
 from readreel.trained.recipes import Recipe
 from readreel.trained.regions import PHOC_SIZE, STAGES, Regions, phoc, split
@@ -130,7 +130,9 @@ class M4C(Baseline):
             return functional.logsigmoid(scores)
 
         guesses, begun = [], torch.full((len(frames), 1), BEGIN, device=self.device)
-        for path, rows, said in zip(frames, context.words, greedy(following, begun, END, LONGEST_ANSWER), strict=True):
+        for path, rows, said in zip(
+            frames, context.words, best_answers(following, begun, END, LONGEST_ANSWER), strict=True
+        ):
             words = [*vocabulary, *rows["word"]]
             text = [words[token] for token in said.tokens]
             pointed = [token - len(vocabulary) for token in said.tokens if token >= len(vocabulary)]

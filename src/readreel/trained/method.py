@@ -6,18 +6,18 @@ from pathlib import Path
 import torch
 
 from readreel import cache
+from readreel.answer import Answer, Evidence
 from readreel.errors import DataError
 from readreel.geometry import Box
+from readreel.index.clip import Clip
 from readreel.index.identity import content_digest
-from readreel.methods import Clip
-from readreel.methods.sampling import spread
 from readreel.models import VisionLanguageModel
 from readreel.models.local.hardware import pick_device
 from readreel.reader import FilePath
-from readreel.records import Answer, Evidence
 from readreel.trained import checkpoint
 from readreel.trained.baseline import Baseline, Sample
-from readreel.trained.features import Extractor, stored
+from readreel.trained.features import Extractor, feature_files
+from readreel.views.samples import spread
 
 
 class Trained:
@@ -46,7 +46,7 @@ class Trained:
         baseline, extractor = self._loaded
         times, whole = spread(clip, baseline.frames), clip.video.bounds
         with torch.no_grad():
-            frames = stored(extractor, clip, times, "encodings")
+            frames = feature_files(extractor, clip, times, "encodings")
             guess = baseline.answer(Sample(question, frames))
         cache.make_room(frames)
         shares = guess.box or Box(0, 0, 1, 1)

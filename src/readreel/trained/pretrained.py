@@ -13,12 +13,7 @@ from readreel.models.hub import fetch
 
 Config = dict[str, Any]
 
-_CLASSES = {
-    "bert": "BertForMaskedLM",
-    "vit": "ViTModel",
-    "git": "GitForCausalLM",
-    "detr": "DetrForObjectDetection",
-}
+_CLASSES = {"bert": "BertForMaskedLM", "vit": "ViTModel", "git": "GitForCausalLM", "detr": "DetrForObjectDetection"}
 # The published video GITs keep a misspelling that transformers has dropped, and would lose those weights in silence.
 _RENAMED = {"git": {"img_temperal_embedding": "img_temporal_embedding"}}
 

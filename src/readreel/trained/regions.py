@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from torchvision.ops import box_convert, roi_align
 from torchvision.transforms.v2.functional import normalize, to_image
 
-from readreel.geometry import Box
-from readreel.methods import Clip
+from readreel.frame import Frame
+from readreel.geometry import Box, in_rows
+from readreel.index.clip import Clip
 from readreel.models.local.hardware import pick_dtype
-from readreel.records import Frame
-from readreel.spotting.finding import detection_scale, lines_in
-from readreel.spotting.signs import in_rows
+from readreel.scan.detector import detection_scale, lines_in
 from readreel.trained.pretrained import Pretrained, pretrained
 from readreel.words import fold
 

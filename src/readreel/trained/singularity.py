@@ -11,10 +11,10 @@ from torchvision.transforms import v2
 from transformers import BertModel, ViTConfig, ViTModel
 from transformers.models.bert.modeling_bert import BertPredictionHeadTransform
 
-from readreel.trained.baseline import Guess, Sample, attending, bert_config, bert_layers, greedy
+from readreel.trained.baseline import Guess, Sample, attending, bert_config, bert_layers, best_answers
+from readreel.trained.frame_model import ANSWER_PIECES, SMALL_VISION, Watcher
 from readreel.trained.pretrained import Config, pretrained, tokenizer_of
 from readreel.trained.recipes import Recipe
-from readreel.trained.watching import ANSWER_PIECES, SMALL_VISION, Watcher
 
 SHARED_WIDTH = 256  # of the space in which pictures and captions are contrasted
 MASKED = 0.15
@@ -80,7 +80,7 @@ class Singularity(Watcher):
 
     def answer(self, sample: Sample) -> Guess:
         fused = self._question([sample.question], self.see(self.pixels([sample.frames])))
-        [said] = greedy(
+        [said] = best_answers(
             lambda pieces: self._logits(self._decode(pieces, *fused)[:, -1]).log_softmax(-1),
             torch.tensor([[self.cls]], device=self.device),
             self.sep,

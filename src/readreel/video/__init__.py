@@ -1,5 +1,3 @@
 """A file as upright, correctly timed frames."""
 
-from readreel.video.video import Video
-
-__all__ = ["Video"]
+from readreel.video.video import Video as Video

@@ -1,17 +1,14 @@
 """Stored pixels to what a player shows: turned, mirrored, square-pixelled, tone-mapped and opaque."""
 
-from __future__ import annotations
-
 import threading
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import av
 import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
 
-if TYPE_CHECKING:
-    from readreel.records import Pixels
+from readreel.frame import Pixels
 
 _HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _LUMA_FIRST = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12", "gray"}

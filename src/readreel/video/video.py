@@ -2,23 +2,26 @@
 
 import math
 import os
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 import av
 
 from readreel.errors import UsageError, VideoError
+from readreel.frame import Frame
 from readreel.geometry import Box
-from readreel.records import Frame
 from readreel.timecodes import format_time
-from readreel.video.decoding import Decoded, decode, deinterlaced, from_key_frame, held_until_next
+from readreel.video.container import check_size, is_photo, open_video, picture_streams, size_limit
+from readreel.video.decoder import Decoded, decode, deinterlaced, from_key_frame, held_until_next
 from readreel.video.display import Display, Shown
-from readreel.video.opening import check_size, is_photo, open_video, picture_streams, size_limit
-from readreel.video.timeline import Damage, Timeline
-from readreel.video.wholeness import is_broken
+from readreel.video.photo_damage import is_broken
+from readreel.video.timestamps import Damage, Timestamps
+
+Key = TypeVar("Key")
 
 SLACK = 1e-3  # times come back from JSON rounded to the millisecond
 WORTH_SEEKING = 2.0  # seconds that are quicker to skip than to decode
@@ -36,7 +39,7 @@ class Video:
             codec = stream.codec_context.name
             self.frame_rate = float(stream.guessed_rate or 25)
             self._other_streams = len(picture_streams(container)) - 1
-            self._declared_duration = Timeline(container, stream, self._damage).declared_duration
+            self._declared_duration = Timestamps(container, stream, self._damage).declared_duration
             pixel_aspect = stream.sample_aspect_ratio
         with closing(self._decoded(0.0)) as pictures:
             first = next(pictures, None)
@@ -59,7 +62,7 @@ class Video:
             return self._declared_duration
         container, stream = open_video(self.path)
         with container:
-            return max(time + length for _, time, length in Timeline(container, stream, self._damage).packets())
+            return max(time + length for _, time, length in Timestamps(container, stream, self._damage).packets())
 
     @property
     def warnings(self) -> list[str]:
@@ -93,7 +96,7 @@ class Video:
                 time, until = (0.0, 0.0) if self.is_photo else (max(0.0, picture.time), picture.end)
                 if latest and time > end + SLACK:
                     return
-                latest = Frame(time, until, Shown(picture.frame, self._display))
+                latest = Frame(time, until, Shown(picture.frame, self._display), self.is_photo)
                 if until > start + SLACK:
                     yield latest
                 if self.is_photo:
@@ -118,18 +121,23 @@ class Video:
             if stream:
                 stream.close()
 
+    def frames_for(self, times: Mapping[Key, float]) -> Iterator[tuple[Key, Frame]]:
+        """Each key with the frame at its time, in the order that is quickest to decode."""
+        keys = sorted(times, key=times.__getitem__)
+        return zip(keys, self.frames_at(times[key] for key in keys), strict=True)
+
     def frame_at(self, time: float) -> Frame:
         return next(self.frames_at([time]))
 
     def _decoded(self, start: float, seek: bool = True) -> Generator[Decoded, None, None]:
         container, stream = open_video(self.path)
         with container:
-            timeline = Timeline(container, stream, self._damage)
-            seek = seek and timeline.indexed and start > 0
+            timestamps = Timestamps(container, stream, self._damage)
+            seek = seek and timestamps.indexed and start > 0
             if seek:
                 with suppress(av.FFmpegError):
-                    timeline.seek(start)
-            pictures = decode(stream, timeline, from_key_frame(timeline.packets(), start), self._damage)
+                    timestamps.seek(start)
+            pictures = decode(stream, timestamps, from_key_frame(timestamps.packets(), start), self._damage)
             first = next(pictures, None)
             if seek and (first is None or first.time > start + SLACK):  # the index misled us
                 yield from self._decoded(start, seek=False)

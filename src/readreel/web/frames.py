@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterator
 
 from readreel.errors import UsageError
+from readreel.frame import Frame
 from readreel.geometry import Box
 from readreel.jpeg import jpeg
-from readreel.records import Frame
 from readreel.video import Video
 from readreel.video.video import WORTH_SEEKING
 

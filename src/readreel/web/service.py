@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, cast
 
 import anyio
+from cachetools import LRUCache
 from fastapi import Depends, Request
 
 from readreel.annotation.labels import Labels
+from readreel.answer import Answer
 from readreel.errors import UsageError
-from readreel.models.memory import Recent
 from readreel.reader import Reader, checked_question
-from readreel.records import Answer, Scan
 from readreel.settings import BUILT_IN_METHODS
+from readreel.timeline import Timeline
 from readreel.web.frames import Frames
 from readreel.web.jobs import Job, Lane
 from readreel.web.library import Entry, Library
@@ -42,7 +43,7 @@ class Service:
         self._scanning = Lane(reader.recipe(), behind=self.answering)
         self.library = Library(paths, uploads.folder, self._scanning)
         self._readers = {reader.settings.method: reader}
-        self._scans: Recent[Scan] = Recent(SCANS_IN_MEMORY)
+        self._scans: LRUCache[str, Timeline] = LRUCache(SCANS_IN_MEMORY)
 
     def ask(
         self, entry: Entry, question: str, method: str | None, start: float | str | None, end: float | str | None
@@ -59,11 +60,10 @@ class Service:
         waits_for_scan = name not in NEED_NO_SCAN and not start and end is None
         return self.answering.submit(Job(answer, after=self.library.want(entry) if waits_for_scan else None))
 
-    def with_scan(self, entry: Entry, use: Callable[[Scan], Result]) -> Job[Result]:
+    def with_scan(self, entry: Entry, use: Callable[[Timeline], Result]) -> Job[Result]:
         def look(reader: Reader) -> Result:
-            scan = self._scans.get(entry.id) or reader.scan(entry.path)
-            self._scans.put(entry.id, scan, 1)
-            return use(scan)
+            timeline = self._scans[entry.id] = self._scans.get(entry.id) or reader.scan(entry.path)
+            return use(timeline)
 
         return self.looking.submit(Job(look, after=self.library.want(entry)))
 
@@ -73,8 +73,7 @@ class Service:
 
 
 async def _service(request: Request) -> Service:
-    service: Service = request.app.state.service
-    return service
+    return cast("Service", request.app.state.service)
 
 
 Served = Annotated[Service, Depends(_service)]

@@ -1,5 +1,1 @@
 """Scan, Focus, Amplify."""
-
-from readreel.methods.sfa.algorithm import SFA
-
-__all__ = ["SFA"]

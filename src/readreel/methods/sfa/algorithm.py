@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from readreel.answer import Answer, Evidence
+from readreel.frame import Frame
 from readreel.geometry import Box
-from readreel.methods.answering import Shot, answer_from_video
+from readreel.index.clip import Clip
 from readreel.methods.plain import Plain
-from readreel.methods.protocol import Clip
-from readreel.methods.sampling import Sampling
-from readreel.methods.sfa.scoring import Scorer
+from readreel.methods.sfa.scorer import Scorer
 from readreel.methods.sfa.windows import text_windows
+from readreel.methods.short_answer import Shot, answer_from_video
 from readreel.models import Encoded, VisionLanguageModel
-from readreel.records import Answer, Evidence, Frame
-from readreel.spotting.protocol import upright_box
+from readreel.scan.spotter import upright_box
+from readreel.views.samples import Sampling
 
 SMALLEST_LINE = 5  # pixels a side
 LEGIBLE = 0.5

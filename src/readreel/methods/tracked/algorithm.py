@@ -3,23 +3,23 @@
 from dataclasses import dataclass, field, replace
 from statistics import mean
 
+from readreel.answer import Answer
 from readreel.errors import ModelError
-from readreel.methods.protocol import Clip
+from readreel.index.clip import Clip
+from readreel.methods.tracked.candidates import most_extreme
 from readreel.methods.tracked.confidence import DECLINE_BELOW, confidence
-from readreel.methods.tracked.cues import Cues
-from readreel.methods.tracked.expecting import expected_of, is_refusal
+from readreel.methods.tracked.expectation import expected_of, is_refusal
 from readreel.methods.tracked.forms import form_of
-from readreel.methods.tracked.gallery import Gallery
 from readreel.methods.tracked.inquiry import Inquiry
-from readreel.methods.tracked.neighbours import pointed_at
-from readreel.methods.tracked.numbers import most_extreme
-from readreel.methods.tracked.phrasing import extreme_in, is_closed
-from readreel.methods.tracked.reasoning import settled
-from readreel.methods.tracked.shortlist import Room
-from readreel.methods.tracked.survey import Survey
+from readreel.methods.tracked.places import pointed_at
+from readreel.methods.tracked.rules import settled
 from readreel.models import VisionLanguageModel
-from readreel.models.embedding import Embedder
-from readreel.records import Answer
+from readreel.models.embedder import Embedder
+from readreel.views.clues import Clues
+from readreel.views.english import extreme_in, is_closed
+from readreel.views.gallery import Gallery
+from readreel.views.shortlist import Room
+from readreel.views.survey import Survey
 from readreel.words import squeezed
 
 MOST_EVIDENCE = 3
@@ -29,7 +29,7 @@ MOST_EVIDENCE = 3
 class Tracked:
     """`room` is how many views a question gets.
 
-    `without` switches mechanisms off, to measure them: geometry, reading, meaning, or a name in `weighing.WEIGHTS`.
+    `without` switches mechanisms off, to measure them: geometry, reading, meaning, or a name in `candidates.WEIGHTS`.
     """
 
     room: Room = Room(portraits=2, close_ups=3, frames=1)  # noqa: RUF009 (a tuple)
@@ -64,7 +64,7 @@ def _read(inquiry: Inquiry, question: str) -> Answer:
 
 
 def _yes_or_no(inquiry: Inquiry, question: str) -> Answer:
-    views = inquiry.shortlist(Cues(inquiry.survey, question), Room(portraits=1, close_ups=1, frames=1))
+    views = inquiry.shortlist(Clues(inquiry.survey, question), Room(portraits=1, close_ups=1, frames=1))
     yeses = inquiry.scores(views, question)
     yes = mean(yeses)
     view = views[yeses.index(max(yeses) if yes > 0.5 else min(yeses))]

@@ -2,10 +2,10 @@
 
 import math
 
-from readreel.methods.tracked.cues import Cues
+from readreel.methods.tracked.candidates import Candidate
 from readreel.methods.tracked.inquiry import Inquiry
-from readreel.methods.tracked.phrasing import sought_in
-from readreel.methods.tracked.weighing import Candidate
+from readreel.views.clues import Clues
+from readreel.views.english import sought_in
 
 BIAS = -3.0
 WEIGHTS = {"likelihood": 0.36, "agreement": 0.64, "expectation": 2.5, "keywords": 1.45, "check": 0.6, "premise": 0.77}
@@ -18,7 +18,7 @@ def confidence(inquiry: Inquiry, question: str, best: Candidate, written: bool) 
         yes = min(max(0.02, *inquiry.yeses([best.view], to)), 0.99)
         return min(NO_DOUBT, math.log(yes / (1 - yes)))
 
-    asked, sought = Cues(inquiry.survey, question), Cues(inquiry.survey, sought_in(question))
+    asked, sought = Clues(inquiry.survey, question), Clues(inquiry.survey, sought_in(question))
     signals = best.merits | {"check": NO_DOUBT, "premise": NO_DOUBT}
     signals["keywords"] = len(asked.held_by(best.view.lines)) / max(1, len(asked.keywords))
     if written:

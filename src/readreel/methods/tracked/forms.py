@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from readreel.methods.tracked.phrasing import BE, COLOURS, DIRECTIONS, VERB, WHAT_COLOUR, is_closed, plain
+from readreel.views.english import BE, COLOURS, DIRECTIONS, VERB, WHAT_COLOUR, is_closed, plain
 
 #: Whether each says more (1) or less (-1).
 COMPARATIVES = {

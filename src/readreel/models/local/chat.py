@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from readreel.errors import ContextOverflowError, ModelError, first_line
-from readreel.models.memory import within
+from readreel.models.pictures import within
 from readreel.models.protocol import Picture, Prompt
 
 VIDEO_PIXELS = 24_000_000  # all of a video's frames together: about 15,000 tokens

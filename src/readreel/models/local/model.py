@@ -16,9 +16,9 @@ from readreel.models.local.chat import Chat
 from readreel.models.local.hardware import is_out_of_memory, pick_device, pick_dtype
 from readreel.models.local.packed import Packed, can_pack
 from readreel.models.local.padded import Padded
-from readreel.models.memory import PICTURE_PIXELS, Prepared, within
-from readreel.models.options import option_tokens, shares
+from readreel.models.pictures import PICTURE_PIXELS, Prepared, within
 from readreel.models.protocol import Picture, Prompt, Reply
+from readreel.models.tokens import Step, greedy, option_tokens, shares
 
 Result = TypeVar("Result")
 
@@ -81,21 +81,16 @@ class LocalModel:
         return self._in_batches(prompts, self._continue)
 
     def _continue(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        def advance(tokens: list[int]) -> Step:
+            if tokens:
+                batch.add([[token] for token in tokens])
+            scores, best = batch.following.max(-1)
+            return scores.tolist(), best.tolist()
+
         batch = self._path.read(prompts)
-        replies: list[list[int]] = [[] for _ in prompts]
-        totals, active = [0.0] * len(prompts), set(range(len(prompts)))
-        while True:
-            scores, best = (values.tolist() for values in batch.following.max(-1))
-            for row in list(active):
-                totals[row] += scores[row]
-                if best[row] not in self._stops:
-                    replies[row].append(best[row])
-                if best[row] in self._stops or len(replies[row]) >= prompts[row].max_tokens:
-                    active.remove(row)
-            if not active:
-                texts = self._chat.tokenizer.batch_decode(replies, skip_special_tokens=True)
-                return [Reply(text.strip(), total) for text, total in zip(texts, _numbers(totals), strict=True)]
-            batch.add([[token] for token in best])
+        replies, totals = greedy(advance([]), advance, [prompt.max_tokens for prompt in prompts], self._stops)
+        texts = self._chat.tokenizer.batch_decode(replies, skip_special_tokens=True)
+        return [Reply(text.strip(), total) for text, total in zip(texts, _numbers(totals), strict=True)]
 
     def _in_batches(self, prompts: Sequence[Prompt], run: Callable[[Sequence[Prompt]], list[Result]]) -> list[Result]:
         results: list[Result] = []

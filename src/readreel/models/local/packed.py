@@ -1,12 +1,14 @@
 """The fast path for Qwen: prompts laid end to end, so that a small crop is never padded to a whole frame's length."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, takewhile
 from operator import eq
 from typing import Any
 
 import torch
+from cachetools import LRUCache
 from torch import Tensor
 
 from readreel.models.local import attention
@@ -14,7 +16,6 @@ from readreel.models.local.chat import Chat
 from readreel.models.local.layers import replace_slow_layers
 from readreel.models.local.padded import has_separable_cache
 from readreel.models.local.workspace import Row, Workspace
-from readreel.models.memory import Recent
 from readreel.models.protocol import Prompt
 
 FAMILIES = "qwen2_5_vl", "qwen3_vl"
@@ -59,7 +60,7 @@ class Packed:
         replace_slow_layers(model)
         model.config.text_config._attn_implementation = attention.TEXT
         model.config.vision_config._attn_implementation = attention.VISION
-        self._pasts: Recent[_Past] = Recent(cache_bytes)
+        self._pasts: LRUCache[object, _Past] = LRUCache(cache_bytes, lambda past: past.states.nbytes)
         self._workspace: Workspace | None = None
 
     def read(self, prompts: Sequence[Prompt]) -> Batch:
@@ -94,7 +95,8 @@ class Packed:
 
         for key, row, opening, text in zip(keys, rows, openings, texts, strict=True):
             states = workspace.states[:, row.start : row.start + row.length].clone()
-            self._pasts.put(key, _Past(opening, text, states), states.nbytes)
+            with suppress(ValueError):  # it is larger than the whole cache
+                self._pasts[key] = _Past(opening, text, states)
         return Batch(workspace, rows, following)
 
     def forget(self) -> None:

@@ -2,16 +2,17 @@
 
 import inspect
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import torch
+from cachetools import LRUCache
 from torch import Tensor
 from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer
 
 from readreel.models.local.chat import Chat
-from readreel.models.memory import Recent
 from readreel.models.protocol import Prompt
 
 
@@ -35,7 +36,7 @@ class Padded:
     def __init__(self, model: Any, chat: Chat, cache_bytes: int) -> None:
         self._model, self._chat = model, chat
         self._shares_prefixes = has_separable_cache(model)
-        self._prefixes: Recent[Prefix] = Recent(cache_bytes)
+        self._prefixes: LRUCache[object, Prefix] = LRUCache(cache_bytes, lambda prefix: prefix.states.nbytes)
 
     def read(self, prompts: Sequence[Prompt]) -> "Batch":
         """The batch at the end of its prompts."""
@@ -48,7 +49,8 @@ class Padded:
             seen = self._fresh([prompts[row] for row in missing.values()], [heads[row] for row in missing.values()])
             for key, prefix in zip(missing, seen.prefixes(), strict=True):
                 known[key] = prefix
-                self._prefixes.put(key, prefix, prefix.states.nbytes)
+                with suppress(ValueError):  # it is larger than the whole cache
+                    self._prefixes[key] = prefix
         tokens = [self._chat.tokenize(tail) for tail in tails]
         for key, tail, prompt in zip(keys, tokens, prompts, strict=True):
             self._chat.check_length(known[key].states.shape[2] + len(tail), prompt)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -9,17 +10,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cachedmethod
 from PIL import Image
 from tokenizers import Tokenizer
 
 from readreel import progress
 from readreel.errors import ContextOverflowError
 from readreel.models.encodings import stored
-from readreel.models.memory import Prepared, Recent
-from readreel.models.options import option_tokens, shares
+from readreel.models.pictures import Prepared
 from readreel.models.protocol import Picture, Prompt, Reply
-from readreel.models.smolvlm.conversion import converted, loaded
+from readreel.models.smolvlm.blobs import converted, loaded
 from readreel.models.smolvlm.decoder import Decoder, Floats
+from readreel.models.tokens import Step, greedy, option_tokens, shares
 
 BATCH_TOKENS = 2400  # cached and new together; each holds 82 kB of keys and values
 STEP_TOKENS = 512  # attention scores grow with the square of a step
@@ -56,8 +58,8 @@ class SmolVLM:
         self._picture_tokens = [fence, whole, *[self._image] * cells**2, fence]
         self._closing = [self._stop, *self._tokenize("\nAssistant:")]
         [self._newline] = self._tokenize("\n")
-        self._features: Recent[Floats] = Recent(FEATURE_BYTES)
-        self._prefixes: Recent[Floats] = Recent(PREFIX_BYTES)
+        self._features: LRUCache[str, Floats] = LRUCache(FEATURE_BYTES, lambda array: array.nbytes)
+        self._prefixes: LRUCache[object, Floats] = LRUCache(PREFIX_BYTES, lambda array: array.nbytes)
 
     def encode(self, pictures: Sequence[Picture]) -> list[Prepared]:
         size = self._side, self._side
@@ -75,24 +77,15 @@ class SmolVLM:
         return [reply for batch in self._batches(prompts) for reply in self._continue(batch)]
 
     def _continue(self, batch: list[_Sequence]) -> list[Reply]:
-        replies: list[list[int]] = [[] for _ in batch]
-        totals = [0.0] * len(batch)
-        following, active = self._read(batch), list(range(len(batch)))
-        rows = list(active)
-        steps = max(sequence.max_tokens for sequence in batch)
-        self._decoder.start([s.past for s in batch], max(len(s.tokens) for s in batch) + steps)
-        while True:
-            best = following.argmax(-1)
-            for row in list(active):
-                totals[row] += float(following[row, best[row]])
-                if best[row] != self._stop:
-                    replies[row].append(int(best[row]))
-                if best[row] == self._stop or len(replies[row]) >= batch[row].max_tokens:
-                    active.remove(row)
-            if not active:
-                return [Reply(self._tokenizer.decode(replies[row]).strip(), totals[row]) for row in rows]
-            following, added = self._decoder.step([self._embed([token]) for token in best])
+        def advance(tokens: list[int]) -> Step:
+            following, added = self._decoder.step([self._embed([token]) for token in tokens])
             self._decoder.extend(added)
+            return following.max(-1).tolist(), following.argmax(-1).tolist()
+
+        first, limits = self._read(batch), [sequence.max_tokens for sequence in batch]
+        self._decoder.start([s.past for s in batch], max(len(s.tokens) for s in batch) + max(limits))
+        replies, totals = greedy((first.max(-1).tolist(), first.argmax(-1).tolist()), advance, limits, [self._stop])
+        return [Reply(self._tokenizer.decode(row).strip(), total) for row, total in zip(replies, totals, strict=True)]
 
     def _read(self, batch: list[_Sequence]) -> Floats:
         """Takes each sequence to the end of its prompt, and returns the next token's log-probabilities."""
@@ -151,16 +144,14 @@ class SmolVLM:
                 sequence.rest[np.equal(tokens, self._image)] = np.concatenate([self._see(picture) for picture in seen])
             self._read([sequence])
             added = np.ascontiguousarray(sequence.past[:, :, start:])
-            self._prefixes.put(key, added, added.nbytes)
+            with suppress(ValueError):  # it is larger than the whole cache
+                self._prefixes[key] = added
         return added
 
+    @cachedmethod(lambda self: self._features, lambda self, prepared: prepared.key)
     def _see(self, prepared: Prepared) -> Floats:
-        features = self._features.get(prepared.key)
-        if features is None:
-            name = f"{self._graphs.name}-{prepared.key}"
-            features = stored(name, lambda: self._vision.infer([np.asarray(prepared.picture)])[0][0])
-            self._features.put(prepared.key, features, features.nbytes)
-        return features
+        name = f"{self._graphs.name}-{prepared.key}"
+        return stored(name, lambda: self._vision.infer([np.asarray(prepared.picture)])[0][0])
 
     @cached_property
     def _vision(self) -> Any:

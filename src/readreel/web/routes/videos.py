@@ -14,9 +14,9 @@ from fastapi.responses import FileResponse, StreamingResponse
 from starlette.requests import ClientDisconnect
 
 from readreel.errors import UsageError
+from readreel.exports.formats import FORMATS, Options, formats_for, writer
 from readreel.geometry import Box
-from readreel.index.exports import exported
-from readreel.records import Scan, Track
+from readreel.timeline import Timeline, Track
 from readreel.web import schemas
 from readreel.web.failures import CancelledError, described
 from readreel.web.jobs import Job
@@ -30,9 +30,8 @@ router = APIRouter(prefix="/videos", tags=["videos"])
 FOR_GOOD = {"Cache-Control": "private, max-age=31536000, immutable"}
 BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 Seconds = Annotated[float, Query(ge=0, allow_inf_nan=False)]
-Format = Literal["json", "csv", "srt", "vtt", "icdar", "roadtext"]
-
-_SUFFIXES = {"icdar": "xml", "roadtext": "roadtext.json"}
+# A sheet links to the video by its path, which a client does not have.
+Format: Any = Literal[tuple(name for name in formats_for("timelines") if name != "html")]
 
 
 def _entry(id: str, service: Served) -> Entry:
@@ -127,7 +126,7 @@ def cancel_scan(entry: Listed, service: Served) -> schemas.Video:
 @router.get("/{id}/scan", response_model=schemas.Scan)
 async def get_scan(entry: Opened, service: Served, request: Request) -> Response:
     """Waits for the scan if it has not finished."""
-    job = service.with_scan(entry, lambda scan: json.dumps(scan.to_json()))
+    job = service.with_scan(entry, lambda timeline: json.dumps(timeline.to_json()))
     return Response(await result_of(job, service.looking, request), media_type="application/json")
 
 
@@ -135,8 +134,8 @@ async def get_scan(entry: Opened, service: Served, request: Request) -> Response
 async def get_paths(entry: Opened, start: Seconds, end: Seconds, service: Served, request: Request) -> Response:
     """Where each track is from `start` to `end`, for drawing it over the picture."""
 
-    def paths(scan: Scan) -> str:
-        return json.dumps([_path(t, start, end) for t in scan.tracks if t.start <= end and t.end >= start])
+    def paths(timeline: Timeline) -> str:
+        return json.dumps([_path(t, start, end) for t in timeline.tracks if t.start <= end and t.end >= start])
 
     job = service.with_scan(entry, paths)
     return Response(await result_of(job, service.looking, request), media_type="application/json")
@@ -159,10 +158,14 @@ async def get_text(entry: Opened, time: Seconds, service: Served, request: Reque
 
 @router.get("/{id}/export", response_class=StreamingResponse, responses={200: {"content": BYTES}})
 async def export_scan(entry: Opened, format: Format, service: Served, request: Request) -> StreamingResponse:
-    scan = await result_of(service.with_scan(entry, lambda scan: scan), service.looking, request)
-    suffix, stem = _SUFFIXES.get(format, format), entry.name.rpartition("/")[2].rpartition(".")[0]
+    timeline = await result_of(service.with_scan(entry, lambda timeline: timeline), service.looking, request)
+    suffix, stem = (
+        "roadtext." * (format == "roadtext") + FORMATS[format].endings[0],
+        entry.name.rpartition("/")[2].rpartition(".")[0],
+    )
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(f'{stem}.{suffix}', safe='')}"}
-    return StreamingResponse(_batched(exported(format, [(stem, scan)])), 200, headers, "application/octet-stream")
+    pieces = writer("timelines", format)([timeline], Options({timeline.video: stem}))
+    return StreamingResponse(_batched(iter(pieces)), 200, headers, "application/octet-stream")
 
 
 def _batched(pieces: Iterator[str]) -> Iterator[str]:

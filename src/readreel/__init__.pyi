@@ -1,0 +1,13 @@
+from .answer import Answer as Answer
+from .index.clip import Clip as Clip
+from .answer import Evidence as Evidence
+from .methods.protocol import Method as Method
+from .models import Prompt as Prompt
+from .reader import Reader as Reader
+from .errors import ReadreelError as ReadreelError
+from .scan.spotter import Recognition as Recognition
+from .settings import Settings as Settings
+from .scan.spotter import TextSpotter as TextSpotter
+from .models import VisionLanguageModel as VisionLanguageModel
+from .evaluation.run import evaluate as evaluate
+from .exports.formats import export as export

@@ -1,0 +1,1 @@
+"""Every output format. Text read from a video stays text in each."""

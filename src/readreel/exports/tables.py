@@ -1,0 +1,51 @@
+"""Results as plain text in columns."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len
+
+from readreel.exports.spreadsheets import flat
+from readreel.queries.hits import Hit
+from readreel.timecodes import format_time
+from readreel.timeline import Timeline
+from readreel.words import printable
+
+
+def table(rows: Iterable[Sequence[object]]) -> str:
+    """Columns padded to line up. Cells may hold text from a video, so they are made harmless."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    lines = (
+        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        for row in cells
+    )
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def track_table(timeline: Timeline, headed: bool) -> str:
+    rows = [
+        (t.id, format_time(t.start), format_time(t.end), f"{t.confidence:.2f}", "overlay" * t.overlay, t.text)
+        for t in timeline.tracks
+    ]
+    text = table([("id", "start", "end", "sure", "", "text"), *rows]) + "\n" if rows else ""
+    return f"{printable(timeline.video)}\n{text}\n" if headed else text
+
+
+def hit_table(hits: Sequence[Hit]) -> str:
+    rows = [
+        {
+            "score": f"{hit.score:.2f}",
+            "video": hit.video,
+            "start": format_time(hit.start),
+            "end": format_time(hit.end),
+            "seen": row["sightings"],
+            "text": hit.text,
+            "when": f"{row['date'] or ''} {row['clock'] or ''}".strip(),
+            "where": "" if row["latitude"] is None else f"{row['latitude']}, {row['longitude']}",
+            "also read as": row["rivals"],
+            "note": row["notes"],
+        }
+        for hit, row in zip(hits, map(flat, hits), strict=True)
+    ]
+    used = [name for name in rows[0] if any(row[name] for row in rows)]
+    return table([used, *([row[name] or "" for name in used] for row in rows)]) + "\n"

@@ -1,0 +1,60 @@
+"""Comparing the pixels of a line between frames, which costs far less than reading it."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import cv2
+import numpy as np
+
+from readreel.frame import Frame
+from readreel.geometry import Box
+
+PATCH_HEIGHT = 24
+SAME_INK = 0.2  # of the line's contrast, averaged over a patch half a character in size
+
+
+class Patch:
+    """A line as it looked in one frame."""
+
+    def __init__(self, frame: Frame, box: Box) -> None:
+        self._box = Box(*box.pixels())
+        self._shrink = max(1, round(min(box.width, box.height) / PATCH_HEIGHT))
+        self._pixels = self._cut(frame, 0)
+
+    def is_unchanged_in(self, frame: Frame, shaken: bool = False, tolerance: float = SAME_INK) -> bool:
+        """Down to a single digit. With `shaken`, it may have moved a little."""
+        height, width = self._pixels.shape
+        around = self._cut(frame, min(height, width) // 2 if shaken else 0)
+        x, y = cv2.minMaxLoc(cv2.matchTemplate(around, self._pixels, cv2.TM_SQDIFF))[2] if shaken else (0, 0)
+        difference = cv2.absdiff(self._pixels, around[y : y + height, x : x + width])
+        side = max(2, min(difference.shape) // 5)
+        return bool(cv2.blur(difference, (side, side)).max() <= tolerance * np.ptp(self._pixels))
+
+    def likeness_in(self, frame: Frame) -> float:
+        """The best correlation nearby, up to 1."""
+        around = self._cut(frame, 3 * min(self._pixels.shape) // 2)
+        return float(cv2.matchTemplate(around, self._pixels, cv2.TM_CCOEFF_NORMED).max())
+
+    def last_shown(self, frames: Sequence[Frame]) -> Frame:
+        """`frames` lead, in either direction of time, from one that shows the line to one that does not."""
+        halfway = (self.likeness_in(frames[0]) + self.likeness_in(frames[-1])) / 2
+        gone = bisect_left(
+            frames, True, 1, max(1, len(frames) - 1), key=lambda frame: self.likeness_in(frame) < halfway
+        )
+        return frames[gone - 1]
+
+    def sharpest_change(self, frames: Sequence[Frame]) -> Frame:
+        """The frame that differs most from the one before. Scenery drifts, but a caption changes at once."""
+        cuts = (self._cut(frame, 0) for frame in frames)
+        jumps = [float((cv2.absdiff(*pair).astype(np.float32) ** 3).sum()) for pair in pairwise(cuts)]
+        return frames[int(np.argmax([0, *jumps]))]
+
+    def _cut(self, frame: Frame, margin: int) -> Any:
+        grey, step = frame.grey, self._shrink
+        x1, y1, x2, y2 = self._box.pixels()
+        left, top = (edge - min(margin, edge // step) * step for edge in (x1, y1))  # whole steps keep pixels aligned
+        pixels = grey[top : y2 + margin * step, left : x2 + margin * step]
+        height, width = pixels.shape[0] // step, pixels.shape[1] // step
+        return cv2.resize(pixels[: height * step, : width * step], (width, height), interpolation=cv2.INTER_AREA)

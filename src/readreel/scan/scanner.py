@@ -1,0 +1,98 @@
+"""A video to its tracks and signs, a part at a time so that a long scan can stop and resume."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from readreel import progress
+from readreel.errors import UsageError
+from readreel.frame import reported
+from readreel.geometry import Box
+from readreel.scan.fragments import mend
+from readreel.scan.glances import Glance, glances
+from readreel.scan.overlays import mark_overlays
+from readreel.scan.signs import group_signs
+from readreel.scan.spotter import TextSpotter
+from readreel.scan.tracker import FAST, THOROUGH, Tracker
+from readreel.timeline import Timeline, Track
+from readreel.video import Video
+from readreel.words import squeezed
+
+PART = 120.0  # seconds
+GLIMPSE = 0.45
+
+
+@dataclass(frozen=True)
+class Part:
+    fragments: tuple[Track, ...]
+    end: float
+    warnings: tuple[str, ...]
+
+
+class Scanner:
+    def __init__(self, video: Video, spotter: TextSpotter, start: float, end: float, region: Box | None, fast: bool):
+        self._video, self._spotter, self._effort = video, spotter, FAST if fast else THOROUGH
+        self._start, self._end = video.span(start, end)
+        self._area = Box(*(region or video.bounds).clipped(video.bounds).pixels())
+        if region and min(self._area.width, self._area.height) < 8:
+            raise UsageError(f"the region lies outside {video.path}, which is {video.width}×{video.height}: move it")
+        self.length = min(self._end, video.duration) - self._start
+        cuts = (number * PART for number in range(1, round(video.duration / PART)))
+        #: Cut where the whole video's are, so that a range and the whole share their parts.
+        self.spans = list(pairwise([self._start, *(cut for cut in cuts if self._start < cut < self._end), self._end]))
+
+    def scan_part(self, start: float, end: float, report: progress.Report) -> Part:
+        """Parts share no state, so stored ones give what an unbroken scan does."""
+        frames = reported(self._video.frames(start, end), lambda time: report(min(time - self._start, self.length)))
+        tracker = Tracker(self._spotter, self._video.bounds, self._area, self._effort)
+        fragments, reached = list[Track](), end
+        for step in glances(frames, self._area, self._effort.interval):
+            if isinstance(step, Glance):
+                tracker.update(step)
+            else:
+                fragments, reached = tracker.finish(step), min(end, step.end)
+        fragments = [
+            replace(fragment, start=max(fragment.start, start), end=min(fragment.end, reached))
+            for fragment in fragments
+        ]
+        return Part(tuple(fragments), reached, tuple(self._video.warnings_between(start, end)))
+
+    def assemble(self, parts: Sequence[Part]) -> Timeline:
+        video = self._video
+        mended = sorted(
+            mend(fragment for part in parts for fragment in part.fragments), key=lambda t: (t.start, t.box.y1, t.box.x1)
+        )
+        read = [track for track in mended if _is_read(track, not self.length)]
+        tracks = mark_overlays(
+            [replace(track, id=number) for number, track in enumerate(read, 1)], video.bounds, self.length
+        )
+        signs = tuple(group_signs(tracks))
+        in_overlay = {number for sign in signs if sign.overlay for number in sign.tracks}
+        tracks = [replace(track, overlay=track.id in in_overlay) for track in tracks]
+        unclear = tuple(
+            replace(track, overlay=False)
+            for track in mended
+            if not _is_read(track, not self.length) and _may_be_text(track)
+        )
+        duration = max(video.duration, parts[-1].end) if math.isinf(self._end) else video.duration
+        warnings = tuple(dict.fromkeys(warning for part in parts for warning in part.warnings))
+        size = video.width, video.height
+        return Timeline(str(video.path), *size, duration, video.frame_rate, tuple(tracks), signs, unclear, warnings)
+
+
+def _is_read(track: Track, one_frame: bool) -> bool:
+    """The less there is to go on (few frames, few letters, few pixels), the surer the reading must be."""
+    letters, height = len(squeezed(track.text)), min(track.box.width, track.box.height)
+    lasted = track.sightings > 1 or track.end - track.start > GLIMPSE or one_frame
+    if letters <= 1:
+        return letters == 1 and track.confidence >= 0.98 and (track.sightings > 1 or (lasted and height >= 32))
+    if letters <= 2 and not lasted and not track.text.isdigit() and track.text.isascii():
+        return False
+    return track.confidence >= 0.85 + 0.04 * (
+        (letters <= 3) + (track.sightings < 2) + (height < 32) * (track.sightings < 5)
+    ) + 0.02 * (height < 14)
+
+
+def _may_be_text(track: Track) -> bool:
+    return track.confidence >= 0.5 and len(squeezed(track.text)) >= 2

@@ -1,0 +1,195 @@
+"""One frame's text, read closely enough to be copied."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+import cv2
+import numpy as np
+
+from readreel.frame import Frame
+from readreel.geometry import Box, in_rows
+from readreel.scan.detector import Detection, detection_scale, lines_in
+from readreel.scan.patches import Patch
+from readreel.scan.spotter import Recognition, TextSpotter
+
+READ = 0.7  # the confidence below which a line is taken for a picture
+SHORT_READ = 0.8
+INK = 40  # grey levels from the paper
+MOST_MARKS = 300  # any more outside the lines, and the picture is a photo
+QUOTES = '"'  # as a whole piece, it stands for a run of any length
+_BULLETS = "•·∙●◦○▪■"
+_TYPED = str.maketrans("\u223c\u2217", "~*")  # the recogniser's mathematical twins of keyboard characters
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A run of text on one row. `box` fits the ink from side to side, and `ink` says which of its columns hold any."""
+
+    reading: Recognition
+    box: Box
+    line: Box = field(repr=False)  # what was read
+    ink: Any = field(repr=False, compare=False)
+    patch: Patch = field(repr=False, compare=False)
+
+    @cached_property
+    def text(self) -> str:
+        text = self.reading.text.translate(_TYPED)
+        return f"• {text[1:].lstrip()}".rstrip() if text[0] in _BULLETS else text
+
+
+def detected(spotter: TextSpotter, frame: Frame, regions: Sequence[Box] | None = None) -> list[Detection]:
+    bounds = frame.bounds
+    scale = detection_scale(bounds, None)
+    return [line for region in regions or [bounds] for line in lines_in(spotter, frame.pixels, region, scale)]
+
+
+def read_pieces(
+    spotter: TextSpotter, frame: Frame, lines: Sequence[Detection], known: Sequence[Piece] = ()
+) -> list[Piece]:
+    """The text of the detected `lines` and of the marks beside them. `known` pieces are kept without reading again."""
+    if not lines and not known:
+        return []
+    height = median([*(line.height for line in lines), *(piece.box.height for piece in known)])
+    pixels, marks = _marks(frame, height)
+    loose = _uncovered(marks, [*(line.box for line in lines), *(piece.line for piece in known)])
+    loose = loose if len(loose) <= MOST_MARKS else []
+    slanted = [line for line in lines if 1.4 * line.height < line.box.height > 1.5 * height]
+    level = _joined([line.box for line in lines if all(line is not other for other in slanted)])
+    boxes = (box.padded(max(0, box.height - box.width) / 2, 0) for box in (_with_marks(box, loose) for box in level))
+    wanted = [*slanted, *(_line(box.clipped(frame.bounds)) for box in boxes)]
+    pieces = list(known)
+    for line, reading in zip(wanted, map(_tidied, spotter.read(pixels, [line.quad for line in wanted])), strict=True):
+        if _is_text(reading) and (len(reading.text) > 1 or line.box.height > 1.5 * height or reading.text.isdigit()):
+            pieces.append(_piece(reading, line.box, frame, pixels))
+    loose = _uncovered(marks, [piece.line for piece in pieces])
+    guide = min((p for p in pieces if _can_guide(p, height)), key=lambda piece: piece.box.width, default=None)
+    if guide and len(loose) <= MOST_MARKS:
+        for box in _strays(loose, [piece.line for piece in pieces], height):
+            reading = _tidied(_read_after(guide, box := box.clipped(frame.bounds), spotter, pixels))
+            if _is_text(reading) and _on_same_paper(box, pieces, frame):
+                pieces.append(_piece(reading, box, frame, pixels))
+    return pieces
+
+
+def _is_text(reading: Recognition) -> bool:
+    """The recogniser makes a character or two of many a rule or icon."""
+    text = reading.text
+    stroke = len(text) == 1 and not text.isascii() and text not in _BULLETS and (not text.isalpha() or text in "一二口")
+    return reading.confidence >= (READ if len(text) > 3 else SHORT_READ) and not stroke
+
+
+def _tidied(reading: Recognition) -> Recognition:
+    """A run of quotes with no letter beside it is more than the recogniser can count."""
+    return Recognition(QUOTES, reading.confidences[:1]) if re.fullmatch('"["\'…]+', reading.text) else reading
+
+
+def _on_same_paper(box: Box, pieces: Sequence[Piece], frame: Frame) -> bool:
+    """As the nearest text, which a speck in an inset picture is not."""
+    nearest = min(pieces, key=lambda piece: max(piece.line.gaps(box)))
+    return bool(abs(np.median(frame.grey[box.slices()]) - np.median(frame.grey[nearest.line.slices()])) < INK / 2)
+
+
+def _can_guide(piece: Piece, height: float) -> bool:
+    return len(piece.text) > 3 and piece.reading.confidence > 0.98 and abs(piece.line.height / height - 1) < 0.25
+
+
+def _read_after(guide: Piece, box: Box, spotter: TextSpotter, pixels: Any) -> Recognition:
+    """Read as the end of a known line, whose letters show the recogniser the size and the baseline."""
+    first, last = pixels[guide.line.slices()], pixels[box.slices()]
+    strip = np.hstack([first, cv2.resize(last, (round(last.shape[1] * len(first) / len(last)), len(first)))])
+    [reading] = spotter.read(strip, [_line(Box(0, 0, *strip.shape[1::-1])).quad])
+    text = reading.text.removeprefix(guide.reading.text).lstrip() if reading.text.startswith(guide.reading.text) else ""
+    return Recognition(text, reading.confidences[len(reading.text) - len(text) :])
+
+
+def _marks(frame: Frame, height: float) -> tuple[Any, list[Box]]:
+    """The picture with any block cursor painted out, and the blots of ink that are no larger than a letter."""
+    grey, pixels = frame.grey, frame.pixels
+    small = cv2.resize(grey, None, fx=(shrink := min(1, 5 / height)), fy=shrink, interpolation=cv2.INTER_NEAREST)
+    paper = cv2.resize(cv2.medianBlur(small, 15), grey.shape[::-1])
+    _, _, blots, _ = cv2.connectedComponentsWithStats((cv2.absdiff(grey, paper) > INK).view(np.uint8))
+    marks = []
+    for x, y, across, down, area in blots[1:][(blots[1:, 2:4] < 1.5 * height).all(1) & (blots[1:, 4] > 5)].tolist():
+        box = Box(x, y, x + across, y + down)
+        if down > 0.7 * height and 1.5 < down / across < 3 and area > 0.9 * box.area:
+            pixels = pixels.copy() if pixels is frame.pixels else pixels
+            pixels[box.padded(1, 1).slices()] = np.median(pixels[box.padded(across, 3).slices()], (0, 1))
+        else:
+            marks.append(box)
+    return pixels, marks
+
+
+def _uncovered(marks: Sequence[Box], boxes: Sequence[Box]) -> list[Box]:
+    x, y = np.array([mark.centre for mark in marks]).reshape(-1, 2).T[..., None]
+    x1, y1, x2, y2 = np.array(boxes).reshape(-1, 4).T
+    covered = ((x1 <= x) & (x <= x2) & (y1 <= y) & (y <= y2)).any(1)
+    return [mark for mark, hidden in zip(marks, covered, strict=True) if not hidden]
+
+
+def _joined(boxes: Sequence[Box]) -> list[Box]:
+    """Boxes that overlap on a row are one, or the letters that they share would be read twice."""
+    joined: list[Box] = []
+    for row in in_rows(boxes):
+        run = [boxes[row[0]]]
+        for box in (boxes[index] for index in row[1:]):
+            alike = 0.6 < box.height / run[-1].height < 1.6
+            run.append(Box.around([run.pop(), box]) if alike and box.x1 < run[-1].x2 else box)
+        joined += run
+    return joined
+
+
+def _with_marks(box: Box, marks: Sequence[Box]) -> Box:
+    """The detector often leaves out a prompt, a bullet or a closing bracket."""
+    beside = [mark for mark in marks if box.y1 <= mark.y1 and mark.y2 <= box.y2]
+    for mark in sorted(beside, key=lambda mark: mark.gaps(box)[0]):
+        if mark.gaps(box)[0] < 1.2 * box.height:
+            box = Box.around([box, mark.padded(box.height / 5, 0)])
+    return box
+
+
+def _strays(marks: Sequence[Box], lines: Sequence[Box], height: float) -> list[Box]:
+    """Text too short for the detector, such as a lone brace or digit, on or next to a row that it found."""
+    middles = sorted(line.centre[1] for line in lines)
+    steps = [below - above for above, below in pairwise(middles) if 0.6 < (below - above) / height < 1.6]
+    leading = median(steps or [height])
+    strays: list[Box] = []
+    for mark in sorted(marks, key=lambda mark: mark.y1):
+        x, y = mark.centre
+        nearest = min(middles, key=lambda middle: abs(middle - y), default=math.inf)
+        if abs(nearest - y) > 2.5 * leading or any(mark.overlaps(box) for box in strays):
+            continue
+        # A quote and a comma differ only in where on the row they sit.
+        row = Box.centred(x, nearest + round((y - nearest) / leading) * leading, mark.width, height)
+        box = _with_marks(row, marks)
+        crowded = sum(box.padded(height, 0.3 * height).overlaps(other) and not box.contains(other) for other in marks)
+        reach = Box(x, y, x, y).padded(4 * height, 2.5 * leading)
+        starts_a_row = any(reach.overlaps(line._replace(x2=line.x1 + 1)) for line in (*lines, *strays))
+        fills_a_cell = abs(nearest - y) < leading / 4 and mark.height > 0.4 * height and mark.width > 0.15 * height
+        if box.contains(mark) and crowded <= 1 and (starts_a_row or fills_a_cell):
+            strays.append(box.padded(max(0, height - box.width) / 2, 0))
+            middles.append(box.centre[1])
+    return strays
+
+
+def _line(box: Box) -> Detection:
+    return Detection(
+        np.array([(box.x1, box.y1), (box.x2, box.y1), (box.x2, box.y2), (box.x1, box.y2)], np.float32), box
+    )
+
+
+def _piece(reading: Recognition, line: Box, frame: Frame, pixels: Any) -> Piece:
+    band = cv2.cvtColor(pixels[line._replace(y1=line.y1 + 0.12 * line.height).slices()], cv2.COLOR_RGB2GRAY)
+    strength = np.abs(band - np.median(band)).max(0)
+    ink = strength >= 0.35 * strength.max()
+    first, last = np.flatnonzero(ink)[[0, -1]].tolist()
+    left = max(0, line.pixels()[0])
+    box = line._replace(x1=left + first, x2=left + last + 1)
+    return Piece(reading, box, line, ink[first : last + 1], Patch(frame, box.padded(0, -0.15 * box.height)))

@@ -1,5 +1,0 @@
-"""Frames to text lines, and text lines to tracks."""
-
-from readreel.spotting.protocol import TextSpotter
-
-__all__ = ["TextSpotter"]

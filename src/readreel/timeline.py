@@ -1,0 +1,127 @@
+"""All that was written in a video, where and when. Times are seconds from the start of playback."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from readreel.geometry import Box, stays_put
+
+
+class Sighting(NamedTuple):
+    time: float
+    box: Box
+
+
+class Change(NamedTuple):
+    """What a clock or a counter said from `time` on."""
+
+    time: float
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """One line of text, from when it appears until it goes. `time` and `box` are its clearest sighting."""
+
+    id: int | None  # given once it is in a timeline, and surely read
+    text: str
+    confidence: float
+    start: float
+    end: float
+    time: float
+    box: Box
+    path: tuple[Sighting, ...] = field(repr=False)
+    overlay: bool = False
+    changes: tuple[Change, ...] = ()
+    rivals: tuple[str, ...] = ()  # other readings, which lost the vote
+
+    @property
+    def sightings(self) -> int:
+        return len(self.path)
+
+    @property
+    def stays_put(self) -> bool:
+        """Whether it keeps one place in the picture. A line may grow sideways as it is typed."""
+        odd = len(self.path) // 8  # a few stray boxes at either end do not count
+        return all(stays_put(self.box, sighting.box) for sighting in (self.path[odd], self.path[-1 - odd]))
+
+    @property
+    def sweep(self) -> Box:
+        """All that it covers on its way."""
+        return Box.around([self.box, *(seen.box for seen in self.path)])
+
+    def box_at(self, time: float) -> Box:
+        later = bisect_left(self.path, time, key=lambda sighting: sighting.time)
+        if later in (0, len(self.path)):
+            return self.path[-bool(later)].box
+        before, after = self.path[later - 1], self.path[later]
+        # What approaches at a steady speed crosses the picture faster as it grows.
+        gone, left = (time - before.time) * before.box.height, (after.time - time) * after.box.height
+        return before.box.towards(after.box, gone / (gone + left or 1))
+
+    def text_at(self, time: float) -> str:
+        return next((change.text for change in reversed(self.changes) if change.time <= time), self.text)
+
+    def to_json(self) -> dict[str, Any]:
+        changes = [{"time": round(time, 3), "text": text} for time, text in self.changes]
+        return {
+            "id": self.id,
+            "text": self.text,
+            "confidence": round(self.confidence, 3),
+            **{name: round(getattr(self, name), 3) for name in ("start", "end", "time")},
+            "box": list(self.box.pixels()),
+            "overlay": self.overlay,
+            "sightings": self.sightings,
+        } | ({"changes": changes} if changes else {})
+
+
+@dataclass(frozen=True, slots=True)
+class Sign(Track):
+    """Lines that belong together. `tracks` are their ids in reading order, and `text` has a line for each row."""
+
+    id: int
+    tracks: tuple[int | None, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return Track.to_json(self) | {"tracks": list(self.tracks)}
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """All the text in a video. `unclear` are lines that were seen but not read with confidence."""
+
+    video: str
+    width: int
+    height: int
+    duration: float
+    frame_rate: float
+    tracks: tuple[Track, ...] = ()
+    signs: tuple[Sign, ...] = ()
+    unclear: tuple[Track, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "video": self.video,
+            "width": self.width,
+            "height": self.height,
+            "duration": round(self.duration, 3),
+            "warnings": list(self.warnings),
+            "tracks": [track.to_json() for track in self.tracks],
+            "signs": [sign.to_json() for sign in self.signs],
+        }
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A slide or screen. `time` is when it was complete, and `again` has the times when it was returned to."""
+
+    text: str
+    start: float
+    end: float
+    time: float
+    again: tuple[float, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        times = {name: round(getattr(self, name), 3) for name in ("start", "end", "time")}
+        return {"text": self.text, **times, "again": [round(time, 3) for time in self.again]}

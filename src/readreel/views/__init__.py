@@ -1,0 +1,1 @@
+"""Which pictures to cut for a question or a kind, and cutting them."""
