@@ -18,9 +18,10 @@ class Evidence:
     text: str = ""
     crop: Box | None = None
     score: float | None = None
+    video: str = ""  # `Reader` fills it in
 
     def to_json(self) -> dict[str, Any]:
-        return {"time": round(self.time, 3), "box": list(self.box.pixels()), "text": self.text}
+        return {"time": round(self.time, 3), "box": list(self.box.pixels()), "text": self.text, "video": self.video}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Answer:
     question: str = ""
     method: str = ""
     model: str = ""
+    items: tuple[Evidence, ...] | None = None  # of a list or a count, in order
 
     @property
     def text(self) -> str | None:
@@ -57,4 +59,4 @@ class Answer:
             "model": self.model,
             "fell_back": self.fell_back,
             "warnings": list(self.warnings),
-        }
+        } | ({} if self.items is None else {"items": [item.to_json() for item in self.items]})

@@ -25,6 +25,7 @@ from readreel.models.registry import named_model
 from readreel.queries.hits import Found
 from readreel.queries.kinds import checked_kind
 from readreel.queries.search import Search
+from readreel.queries.subtitles import Subtitles, subtitles_of
 from readreel.scan.spotter import TextSpotter
 from readreel.settings import Settings
 from readreel.timecodes import parse_time
@@ -34,6 +35,7 @@ from readreel.video.folders import AnyPaths, videos_in
 
 if TYPE_CHECKING:
     from readreel.queries.judge import Judge
+    from readreel.queries.series import Series
     from readreel.queries.text import Transcript
 
 FilePath = str | os.PathLike[str]
@@ -217,7 +219,17 @@ class Reader:
         """What `text` gives, as sections with their times, and with any warnings about the file."""
         from readreel.queries.text import transcribe
 
-        return transcribe(Video(video), self.spotter, None if at is None else parse_time(at))
+        return transcribe(self.clip(video), None if at is None else parse_time(at))
+
+    def subtitles(self, video: FilePath, region: Sequence[float] | None = None) -> Subtitles:
+        """The cues that are burned into the picture, or into a `region` of it."""
+        return subtitles_of(self.scan(video, region=region))
+
+    def series(self, video: FilePath, what: str = "", region: Sequence[float] | None = None) -> "Series":
+        """A value over time: the one that is named in plain words, or the one in `region` (x1, y1, x2, y2)."""
+        from readreel.queries.series import follow_value
+
+        return follow_value(self.clip(video), what, _part(region=region)[2])
 
     def ask(self, video: FilePath, question: str, start: Time = None, end: Time = None) -> Answer:
         """`start` and `end` are seconds or "m:ss"."""

@@ -54,7 +54,7 @@ class Settings:
     ocr: str = _setting("", "OCR", "Use another system's OCR from this file or folder, and do not scan.")
     fast: bool = _setting(False, "Scan", "Look once a second at a smaller size, and miss brief or small text.")
     index: str = _setting("", "Scan", "Keep scans in this folder for good, and not in the cache.")
-    recogniser: str = _setting("", "Scan", "A PP-OCR recognition model (.onnx) for another script.")
+    recogniser: str = _setting("", "Scan", "Another script, such as cyrillic, or a PP-OCR .onnx file.")
 
     def __post_init__(self) -> None:
         for setting in fields(self):

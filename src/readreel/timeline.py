@@ -1,10 +1,13 @@
 """All that was written in a video, where and when. Times are seconds from the start of playback."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from readreel.geometry import Box, stays_put
+from readreel.screen import Screen
+
+MOST_RIVALS = 3
 
 
 class Sighting(NamedTuple):
@@ -12,11 +15,19 @@ class Sighting(NamedTuple):
     box: Box
 
 
-class Change(NamedTuple):
-    """What a clock or a counter said from `time` on."""
+class Reading(NamedTuple):
+    """What a track or a sign said between two times."""
 
-    time: float
     text: str
+    start: float
+    end: float
+
+    @property
+    def time(self) -> float:
+        return self.start
+
+    def to_json(self) -> dict[str, Any]:
+        return {"time": round(self.start, 3), "end": round(self.end, 3), "text": self.text}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +43,13 @@ class Track:
     box: Box
     path: tuple[Sighting, ...] = field(repr=False)
     overlay: bool = False
-    changes: tuple[Change, ...] = ()
-    rivals: tuple[str, ...] = ()  # other readings, which lost the vote
+    changes: tuple[Reading, ...] = ()  # its readings, if it has several
+    rivals: tuple[str, ...] = ()  # what else it may say, the likeliest first
+    foreign: bool = False  # it is in a script that the recogniser cannot spell
+
+    @property
+    def readings(self) -> tuple[Reading, ...]:
+        return self.changes or (Reading(self.text, self.start, self.end),)
 
     @property
     def sightings(self) -> int:
@@ -60,10 +76,10 @@ class Track:
         return before.box.towards(after.box, gone / (gone + left or 1))
 
     def text_at(self, time: float) -> str:
-        return next((change.text for change in reversed(self.changes) if change.time <= time), self.text)
+        return self.readings[max(0, bisect_right(self.changes, time, key=lambda reading: reading.start) - 1)].text
 
     def to_json(self) -> dict[str, Any]:
-        changes = [{"time": round(time, 3), "text": text} for time, text in self.changes]
+        changes = [reading.to_json() for reading in self.changes]
         return {
             "id": self.id,
             "text": self.text,
@@ -72,6 +88,7 @@ class Track:
             "box": list(self.box.pixels()),
             "overlay": self.overlay,
             "sightings": self.sightings,
+            "rivals": list(self.rivals[:MOST_RIVALS]),
         } | ({"changes": changes} if changes else {})
 
 
@@ -99,6 +116,7 @@ class Timeline:
     signs: tuple[Sign, ...] = ()
     unclear: tuple[Track, ...] = ()
     warnings: tuple[str, ...] = ()
+    screens: tuple[Screen, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -109,19 +127,5 @@ class Timeline:
             "warnings": list(self.warnings),
             "tracks": [track.to_json() for track in self.tracks],
             "signs": [sign.to_json() for sign in self.signs],
+            "unclear": [track.to_json() for track in self.unclear],
         }
-
-
-@dataclass(frozen=True)
-class Screen:
-    """A slide or screen. `time` is when it was complete, and `again` has the times when it was returned to."""
-
-    text: str
-    start: float
-    end: float
-    time: float
-    again: tuple[float, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        times = {name: round(getattr(self, name), 3) for name in ("start", "end", "time")}
-        return {"text": self.text, **times, "again": [round(time, 3) for time in self.again]}

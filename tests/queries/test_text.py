@@ -7,8 +7,8 @@ from text_quality import tally, without_spacing
 
 from readreel.exports.markdown import markdown
 from readreel.reader import Reader
+from readreel.screen import Screen
 from readreel.synthetic.boards import font
-from readreel.timeline import Screen
 from readreel.video.encoder import write_video
 
 LISTING = """\

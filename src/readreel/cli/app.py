@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from readreel.cli import ask, cache, dataset, evaluate, lists, scan, serve, text, train
+from readreel.cli import ask, cache, check, dataset, evaluate, lists, mcp, scan, series, serve, subtitles, text, train
 from readreel.cli.failures import explained
 from readreel.cli.terminal import say, watching
 
@@ -18,6 +18,8 @@ app = typer.Typer(
 app.command()(ask.ask)
 app.command()(scan.scan)
 app.command()(text.text)
+app.command()(subtitles.subtitles)
+app.command()(series.series)
 app.command()(lists.search)
 app.command()(lists.find)
 app.command("eval")(evaluate.run)
@@ -25,6 +27,8 @@ app.command()(evaluate.score)
 app.command()(evaluate.compare)
 app.command()(evaluate.ablate)
 app.command()(serve.serve)
+app.command()(mcp.mcp)
+app.command()(check.check)
 app.command()(train.train)
 app.command()(cache.cache)
 app.add_typer(dataset.app, name="dataset")

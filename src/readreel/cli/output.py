@@ -18,7 +18,7 @@ def destination(output: str | None) -> Path | None:
 
 
 def format_option(sort: Sort) -> Any:
-    help = "What to write. Default: by -o's ending, or a table."
+    help = f"What to write. Default: by -o's ending, or {formats_for(sort)[0]}."
     return typer.Option("--format", metavar="|".join(formats_for(sort)), help=help)
 
 
@@ -28,7 +28,9 @@ def chosen_format(sort: Sort, output: Path | None, given: str | None, **flags: b
     if len(asked) > 1:
         raise UsageError(f"{' and '.join(sorted(asked))} are both asked for: choose one")
     ending = output.suffix.lower()[1:] if output and not output.is_dir() else ""
-    if not (asked := asked or [name for name in formats_for(sort) if ending in (name, *FORMATS[name].endings)]):
+    if not (
+        asked := asked or [name for name in formats_for(sort) if ending in (name, *FORMATS[name].endings) or not ending]
+    ):
         raise UsageError(f"no format goes with the ending .{ending}: choose one with --format")
     writer(sort, asked[0])  # a wrong name is refused before any work
     return asked[0]

@@ -4,12 +4,15 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from readreel.answer import Answer
 from readreel.errors import UsageError
-from readreel.exports import annotations, spreadsheets, tables, timed_text
+from readreel.exports import annotations, answers, spreadsheets, tables, timed_text, values
+from readreel.exports.markdown import markdown
+from readreel.exports.spreadsheets import csv_lines
 from readreel.queries.hits import Found, Listed
-from readreel.timeline import Timeline
+from readreel.timeline import Reading, Timeline
 
 
 @dataclass(frozen=True)
@@ -21,18 +24,27 @@ class Options:
     columns: Sequence[str] = spreadsheets.HIT_COLUMNS
 
 
-@dataclass(frozen=True)
-class Format:
+Sort = Literal["timelines", "hits", "cues", "screens", "values", "answers"]
+Writer = Callable[[Any, Options], Iterable[str]]
+
+
+class Format(NamedTuple):
     """The first ending is for new files. There is a writer for each sort of result that it can hold."""
 
     endings: tuple[str, ...]
-    timelines: Callable[[Iterable[Timeline], Options], Iterable[str]] | None = None
-    hits: Callable[[Found, Options], Iterable[str]] | None = None
+    writers: Mapping[Sort, Writer]
     one_video: bool = False
 
 
-def _json_lines(records: Iterable[Any]) -> Iterator[str]:
+def _json_lines(records: Iterable[Any], options: Options) -> Iterator[str]:
     return (json.dumps(record.to_json()) + "\n" for record in records)
+
+
+def _timed(write: Callable[[Iterable[Reading]], Iterable[str]]) -> dict[Sort, Writer]:
+    return {
+        "timelines": lambda each, options: write(timed_text.cues_of(next(iter(each)), options.overlays)),
+        "cues": lambda subtitles, _: write(subtitles.cues),
+    }
 
 
 def _sheet(found: Found, options: Options) -> Iterator[str]:
@@ -52,38 +64,58 @@ def _signs(timelines: Iterable[Timeline]) -> Found:
 FORMATS = {
     "table": Format(
         ("txt", ""),
-        lambda each, options: (tables.track_table(timeline, len(options.names) > 1) for timeline in each),
-        lambda found, _: [tables.hit_table(found.hits)] if found else [],
+        {
+            "timelines": lambda each, options: (tables.track_table(one, len(options.names) > 1) for one in each),
+            "hits": lambda found, _: [tables.hit_table(found.hits)] if found else [],
+            "values": lambda series, _: values.value_table(series),
+            "answers": lambda each, _: answers.answer_table(each),
+        },
     ),
-    "json": Format(("json", "jsonl", "ndjson"), lambda each, _: _json_lines(each), lambda f, _: _json_lines(f.hits)),
+    "markdown": Format(("md", "txt", ""), {"screens": lambda transcript, _: [markdown(transcript.sections), "\n"]}),
+    "json": Format(
+        ("json", "jsonl", "ndjson"),
+        {
+            "timelines": _json_lines,
+            "hits": lambda found, options: _json_lines(found.hits, options),
+            "screens": lambda transcript, options: _json_lines(transcript.sections, options),
+            "values": lambda series, options: _json_lines(series.values, options),
+            "answers": _json_lines,
+        },
+    ),
     "csv": Format(
         ("csv",),
-        lambda each, _: spreadsheets.csv_lines(spreadsheets.track_rows(each), spreadsheets.TRACK_COLUMNS),
-        lambda found, options: spreadsheets.csv_lines(map(spreadsheets.flat, found.hits), options.columns),
+        {
+            "timelines": lambda each, _: csv_lines(spreadsheets.track_rows(each), spreadsheets.TRACK_COLUMNS),
+            "hits": lambda found, options: csv_lines(map(spreadsheets.flat, found.hits), options.columns),
+            "values": lambda series, _: values.value_csv(series),
+            "answers": lambda each, _: answers.answer_csv(each),
+        },
     ),
-    "html": Format(("html", "htm"), lambda each, options: _sheet(_signs(each), options), _sheet),
-    "geojson": Format(("geojson",), hits=lambda found, _: [spreadsheets.geojson(found.hits)]),
-    "srt": Format(("srt",), lambda each, o: timed_text.srt(next(iter(each)), o.overlays), one_video=True),
-    "vtt": Format(("vtt",), lambda each, o: timed_text.vtt(next(iter(each)), o.overlays), one_video=True),
-    "icdar": Format(("xml",), lambda each, _: annotations.icdar_xml(next(iter(each))), one_video=True),
-    "roadtext": Format(("json",), lambda each, options: annotations.roadtext(each, options.names)),
+    "html": Format(("html", "htm"), {"timelines": lambda each, options: _sheet(_signs(each), options), "hits": _sheet}),
+    "geojson": Format(("geojson",), {"hits": lambda found, _: [spreadsheets.geojson(found.hits)]}),
+    "srt": Format(("srt",), _timed(timed_text.srt), one_video=True),
+    "vtt": Format(("vtt",), _timed(timed_text.vtt), one_video=True),
+    "icdar": Format(("xml",), {"timelines": lambda each, _: annotations.icdar_xml(next(iter(each)))}, one_video=True),
+    "roadtext": Format(("json",), {"timelines": lambda each, options: annotations.roadtext(each, options.names)}),
 }
-Sort = Literal["timelines", "hits"]
 
 
 def formats_for(sort: Sort) -> list[str]:
-    return [name for name, form in FORMATS.items() if getattr(form, sort)]
+    return [name for name, form in FORMATS.items() if sort in form.writers]
 
 
-def writer(sort: Sort, name: str) -> Callable[[Any, Options], Iterable[str]]:
+def writer(sort: Sort, name: str) -> Writer:
     if name not in formats_for(sort):
         raise UsageError(f"there is no format {name!r} for {sort}: choose one of {', '.join(formats_for(sort))}")
-    return getattr(FORMATS[name], sort)  # type: ignore[no-any-return]
+    return FORMATS[name].writers[sort]
 
 
-def export(result: Timeline | Found, format: str) -> str:
-    """A result of `Reader` as the command would write it."""
-    if isinstance(result, Timeline):
-        return "".join(writer("timelines", format)([result], Options()))
-    listed = any(isinstance(hit, Listed) for hit in result.hits)
-    return "".join(writer("hits", format)(result, Options(columns=spreadsheets.SIGN_COLUMNS) if listed else Options()))
+def export(result: Any, format: str) -> str:
+    """A result of `Reader`, or a list of answers, as the command would write it."""
+    if isinstance(result, Found):
+        listed = any(isinstance(hit, Listed) for hit in result.hits)
+        columns = spreadsheets.SIGN_COLUMNS if listed else spreadsheets.HIT_COLUMNS
+        return "".join(writer("hits", format)(result, Options(columns=columns)))
+    sorts: dict[str, Sort] = {"cues": "cues", "sections": "screens", "values": "values", "tracks": "timelines"}
+    sort = next((sort for part, sort in sorts.items() if hasattr(result, part)), "answers")
+    return "".join(writer(sort, format)([result] if isinstance(result, Timeline | Answer) else result, Options()))

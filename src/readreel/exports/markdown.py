@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from readreel.screen import Screen
 from readreel.timecodes import format_time
-from readreel.timeline import Screen
 
 
 def markdown(screens: Iterable[Screen]) -> str:

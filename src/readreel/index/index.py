@@ -21,7 +21,7 @@ from readreel.scan.spotter import TextSpotter
 from readreel.timeline import Timeline
 from readreel.video import Video
 
-SCAN_VERSION = 6  # raise it whenever a scan would come out differently, or is stored differently
+SCAN_VERSION = 7  # raise it whenever a scan would come out differently, or is stored differently
 Notes = Callable[[object, Callable[[], Any]], Any]
 
 

@@ -15,7 +15,7 @@ from readreel import cache
 from readreel.errors import StorageError
 from readreel.geometry import Box
 from readreel.index.seals import sealed, unsealed
-from readreel.timeline import Change, Sighting, Sign, Timeline, Track
+from readreel.timeline import Reading, Sighting, Sign, Timeline, Track
 
 _TABLE = "entries (name TEXT PRIMARY KEY, data BLOB NOT NULL)"
 _DAMAGED = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR
@@ -110,7 +110,7 @@ def load_tracks(rows: list[list[Any]]) -> tuple[Track, ...]:
 
 
 def load_timeline(text: str, video: str) -> Timeline:
-    _, width, height, duration, frame_rate, tracks, signs, unclear, warnings = json.loads(text)
+    _, width, height, duration, frame_rate, tracks, signs, unclear, warnings, _ = json.loads(text)
     groups = tuple(Sign(*_track_fields(row[:-1]), tracks=tuple(row[-1])) for row in signs)  # type: ignore[misc]
     return Timeline(
         video, width, height, duration, frame_rate, load_tracks(tracks), groups, load_tracks(unclear), tuple(warnings)
@@ -118,6 +118,14 @@ def load_timeline(text: str, video: str) -> Timeline:
 
 
 def _track_fields(row: list[Any]) -> list[Any]:
-    *plain, box, path, overlay, changes, rivals = row
+    *plain, box, path, overlay, changes, rivals, foreign = row
     sightings = tuple(Sighting(time, Box(*edges)) for time, edges in path)
-    return [*plain, Box(*box), sightings, overlay, tuple(Change(*change) for change in changes), tuple(rivals)]
+    return [
+        *plain,
+        Box(*box),
+        sightings,
+        overlay,
+        tuple(Reading(*change) for change in changes),
+        tuple(rivals),
+        foreign,
+    ]

@@ -15,7 +15,7 @@ from readreel.models.embedder import Embedder
 from readreel.models.registry import Lazy
 from readreel.numerals import shape
 from readreel.queries.kinds import one_of
-from readreel.scan.scanner import GLIMPSE
+from readreel.scan.assembly import GLIMPSE
 from readreel.settings import Settings
 from readreel.timeline import Sign
 from readreel.views.gallery import Gallery

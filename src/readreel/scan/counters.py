@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from readreel.geometry import stays_put
 from readreel.numerals import CLOCK, NUMBER, shape
 from readreel.scan.vicinity import Vicinity
-from readreel.timeline import Change, Sighting, Track
+from readreel.timeline import Reading, Sighting, Track
 from readreel.words import squeezed
 
 LONGEST_GAP = 2.0  # seconds that a line may be hidden and still be the same line
@@ -72,7 +72,7 @@ def _counter(run: Sequence[Track]) -> Track:
         start=run[0].start,
         end=max(track.end for track in run),
         path=tuple(sorted(path.values())),
-        changes=tuple(Change(track.start, track.text) for track in run),
+        changes=tuple(Reading(track.text, track.start, track.end) for track in run),
         overlay=any(track.overlay for track in run),
         rivals=(),
     )

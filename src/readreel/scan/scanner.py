@@ -9,18 +9,14 @@ from readreel import progress
 from readreel.errors import UsageError
 from readreel.frame import reported
 from readreel.geometry import Box
-from readreel.scan.fragments import mend
+from readreel.scan.assembly import assembled
 from readreel.scan.glances import Glance, glances
-from readreel.scan.overlays import mark_overlays
-from readreel.scan.signs import group_signs
 from readreel.scan.spotter import TextSpotter
 from readreel.scan.tracker import FAST, THOROUGH, Tracker
 from readreel.timeline import Timeline, Track
 from readreel.video import Video
-from readreel.words import squeezed
 
 PART = 120.0  # seconds
-GLIMPSE = 0.45
 
 
 @dataclass(frozen=True)
@@ -60,39 +56,8 @@ class Scanner:
 
     def assemble(self, parts: Sequence[Part]) -> Timeline:
         video = self._video
-        mended = sorted(
-            mend(fragment for part in parts for fragment in part.fragments), key=lambda t: (t.start, t.box.y1, t.box.x1)
-        )
-        read = [track for track in mended if _is_read(track, not self.length)]
-        tracks = mark_overlays(
-            [replace(track, id=number) for number, track in enumerate(read, 1)], video.bounds, self.length
-        )
-        signs = tuple(group_signs(tracks))
-        in_overlay = {number for sign in signs if sign.overlay for number in sign.tracks}
-        tracks = [replace(track, overlay=track.id in in_overlay) for track in tracks]
-        unclear = tuple(
-            replace(track, overlay=False)
-            for track in mended
-            if not _is_read(track, not self.length) and _may_be_text(track)
-        )
         duration = max(video.duration, parts[-1].end) if math.isinf(self._end) else video.duration
         warnings = tuple(dict.fromkeys(warning for part in parts for warning in part.warnings))
         size = video.width, video.height
-        return Timeline(str(video.path), *size, duration, video.frame_rate, tuple(tracks), signs, unclear, warnings)
-
-
-def _is_read(track: Track, one_frame: bool) -> bool:
-    """The less there is to go on (few frames, few letters, few pixels), the surer the reading must be."""
-    letters, height = len(squeezed(track.text)), min(track.box.width, track.box.height)
-    lasted = track.sightings > 1 or track.end - track.start > GLIMPSE or one_frame
-    if letters <= 1:
-        return letters == 1 and track.confidence >= 0.98 and (track.sightings > 1 or (lasted and height >= 32))
-    if letters <= 2 and not lasted and not track.text.isdigit() and track.text.isascii():
-        return False
-    return track.confidence >= 0.85 + 0.04 * (
-        (letters <= 3) + (track.sightings < 2) + (height < 32) * (track.sightings < 5)
-    ) + 0.02 * (height < 14)
-
-
-def _may_be_text(track: Track) -> bool:
-    return track.confidence >= 0.5 and len(squeezed(track.text)) >= 2
+        empty = Timeline(str(video.path), *size, duration, video.frame_rate, warnings=warnings)
+        return assembled(empty, (fragment for part in parts for fragment in part.fragments), self.length)

@@ -15,10 +15,14 @@ Quad = NDArray[np.float32]  # four (x, y) corners, clockwise from the text's top
 
 @dataclass(frozen=True)
 class Recognition:
-    """A line's text, with a confidence from 0 to 1 for each character."""
+    """A line's text, with a confidence from 0 to 1 for each character.
+
+    It is `foreign` if the line is in a script that the recogniser cannot spell, so that the text only looks like it.
+    """
 
     text: str
     confidences: tuple[float, ...]
+    foreign: bool = False
 
     @property
     def confidence(self) -> float:

@@ -16,7 +16,7 @@ from readreel.scan.detector import Detection
 from readreel.scan.glances import Glance
 from readreel.scan.motion import follow
 from readreel.scan.patches import Patch
-from readreel.scan.spotter import TextSpotter
+from readreel.scan.spotter import Recognition, TextSpotter
 from readreel.scan.trails import LEGIBLE, SURE, Trail
 from readreel.scan.vote import Ballot
 from readreel.timeline import Sighting, Track
@@ -67,6 +67,10 @@ class Tracker:
         self._retire(
             lambda trail: trail.end is not None and (trail.replaced or glance.frame.time - trail.end > PATIENCE)
         )
+
+    def showing(self) -> list[tuple[Detection, Recognition]]:
+        """The lines in sight at the latest glance, each as it was last found and read."""
+        return [(trail.detection, trail.ballots[-1].reading) for trail in self._trails if trail.end is None]
 
     def finish(self, last: Frame) -> list[Track]:
         for trail in self._trails:
@@ -130,16 +134,16 @@ class Tracker:
             ):
                 start = Patch(frame, rewritten).sharpest_change(glance.frames).time
                 trail.replaced, trail.end = True, trail.end or start
-                self._trails.append(trail := Trail(start, patch, ballot.sighting.box))
+                self._trails.append(trail := Trail(start, patch, ballot.sighting.box, lines[index]))
             elif trail is None:
                 self._trails.append(
-                    trail := Trail(patch.last_shown(glance.frames[::-1]).time, patch, ballot.sighting.box)
+                    trail := Trail(patch.last_shown(glance.frames[::-1]).time, patch, ballot.sighting.box, lines[index])
                 )
             trail.add(ballot, patch)
             linked[index] = trail
         for index, trail in linked.items():
             trail.path.append(Sighting(frame.time, lines[index].box))
-            trail.expected, trail.end = lines[index].box, None
+            trail.detection, trail.expected, trail.end = lines[index], lines[index].box, None
         return set(linked.values())
 
     def _is_known(self, trail: Trail, line: Detection, frame: Frame) -> bool:

@@ -6,6 +6,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from readreel.geometry import Box, stays_put
+from readreel.scan.detector import Detection
 from readreel.scan.patches import Patch
 from readreel.scan.spotter import Recognition
 from readreel.scan.vote import BALLOTS, Ballot, vote
@@ -23,6 +24,7 @@ class Trail:
     start: float
     patch: Patch  # at the latest reading
     expected: Box
+    detection: Detection  # the latest
     path: list[Sighting] = field(default_factory=list)
     ballots: list[Ballot] = field(default_factory=list)  # the latest is last
     end: float | None = None  # set while the line is out of sight

@@ -89,7 +89,7 @@ def most_extreme(best: Candidate, direction: int) -> Candidate:
     if number_in(own.text) != number_in(best.text):
         return best
     shown = [(best.view.time, line) for line in best.view.lines if line.sign == own.sign]
-    shown += [(time, own._replace(text=text, box=own.track.box_at(time))) for time, text in own.track.changes]
+    shown += [(time, own._replace(text=text, box=own.track.box_at(time))) for text, time, _ in own.track.changes]
     alike = [(time, line) for time, line in shown if _pattern(line.text) == _pattern(own.text)]
     time, line = max(alike, key=lambda pair: direction * number_in(pair[1].text))
     text = NUMBER.sub(NUMBER.findall(line.text)[0], best.text, count=1)

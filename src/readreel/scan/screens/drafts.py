@@ -11,7 +11,7 @@ from readreel.scan.screens.layout import laid_out
 from readreel.scan.screens.lookup import Lookup, Wording
 from readreel.scan.screens.pieces import Piece
 from readreel.scan.screens.snapshots import Snapshot
-from readreel.timeline import Screen
+from readreel.screen import Screen
 
 TICKS = 4
 SETTLED = 1.3  # seconds after which text that is still changing counts as shown

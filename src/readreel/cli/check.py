@@ -1,0 +1,5 @@
+"""`readreel check`."""
+
+
+def check() -> None:
+    raise NotImplementedError

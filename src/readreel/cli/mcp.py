@@ -1,0 +1,5 @@
+"""`readreel mcp`."""
+
+
+def mcp() -> None:
+    raise NotImplementedError

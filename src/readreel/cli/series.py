@@ -1,0 +1,5 @@
+"""`readreel series`."""
+
+
+def series() -> None:
+    raise NotImplementedError

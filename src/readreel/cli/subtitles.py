@@ -1,0 +1,5 @@
+"""`readreel subtitles`."""
+
+
+def subtitles() -> None:
+    raise NotImplementedError

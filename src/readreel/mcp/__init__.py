@@ -1,0 +1,1 @@
+"""The queries as tools of the Model Context Protocol."""
