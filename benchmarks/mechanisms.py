@@ -15,8 +15,8 @@ from readreel.evaluation.questions import Question, read_questions
 from readreel.evaluation.scores import covers
 from readreel.exports.tables import table
 from readreel.index.clip import Clip
-from readreel.methods.tracked.algorithm import Tracked
 from readreel.methods.tracked.candidates import WEIGHTS
+from readreel.methods.tracked.per_view import PerView
 from readreel.reader import Reader
 from readreel.words import squeezed
 
@@ -40,10 +40,10 @@ class Remembering:
         return [self._known[key] for key in keys]
 
 
-def variants() -> dict[str, Tracked]:
-    whole = Tracked()
-    switched = {name: Tracked(without=frozenset([name])) for name in ("reading", "geometry", "meaning", *WEIGHTS)}
-    emptied = {kind: Tracked(whole.room._replace(**{kind: 0})) for kind in whole.room._fields}
+def variants() -> dict[str, PerView]:
+    whole = PerView()
+    switched = {name: PerView(without=frozenset([name])) for name in ("reading", "geometry", "meaning", *WEIGHTS)}
+    emptied = {kind: PerView(whole.room._replace(**{kind: 0})) for kind in whole.room._fields}
     return {"everything": whole} | {f"without {name}": method for name, method in (emptied | switched).items()}
 
 

@@ -28,6 +28,9 @@ def _setting(
 @dataclass(frozen=True)
 class Settings:
     method: str = _setting("tracked", "Method", "tracked, sfa, plain, a checkpoint folder or package.module:Class.")
+    answerer: str = _setting(
+        "auto", "Method", "How tracked asks: at once, or a view at a time.", None, ("auto", "joint", "per-view")
+    )
     fps: float = _setting(1.0, "Method", "Frames a second that plain and sfa look at.", (0.001, 120))
     max_frames: int = _setting(64, "Method", "A longer video is sampled more thinly, with a warning.", (1, 4096))
 

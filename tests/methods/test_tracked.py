@@ -10,7 +10,7 @@ from scans import line, scan_of
 from readreel.errors import ModelError
 from readreel.index.clip import Clip
 from readreel.index.index import Index
-from readreel.methods.tracked.algorithm import Tracked
+from readreel.methods.tracked.per_view import PerView
 from readreel.models import Reply
 from readreel.reader import Reader
 from readreel.video import Video
@@ -22,6 +22,11 @@ BAKERY = [Caption("ALDERS", 2, 4, 300, 170), Caption("BAKERY", 2, 4, 300, 206)]
 def first_line(prompt):
     hint = re.match(r"Reference OCR token: ([^,\n]+)", prompt.text)
     return hint[1] if hint else "nothing"
+
+
+@pytest.fixture(autouse=True)
+def per_view(monkeypatch):
+    monkeypatch.setenv("READREEL_ANSWERER", "per-view")
 
 
 @pytest.fixture(scope="module")
@@ -179,6 +184,6 @@ def test_one_sign_among_thousands_is_found_with_as_few_views(tmp_path, question)
     video = Video(caption_video(tmp_path / "long.mp4", [], seconds=20, size=(640, 360)))
     clip = Clip(video, Index(None, supplied=lambda *span: scan))
     model = FakeModel(lambda prompt: "Skelby" if "SKELBY" in prompt.text else "unknown")
-    answer = Tracked().answer(clip, question, model)
+    answer = PerView().answer(clip, question, model)
     assert (answer.text, answer.evidence[0].time) == ("Skelby", 15.5)
-    assert len(model.encoded) <= sum(Tracked().room)
+    assert len(model.encoded) <= sum(PerView().room)

@@ -59,8 +59,13 @@ def reader_for(options: dict[str, Any]) -> "Reader":
 def warn_of_idle_options(reader: "Reader", options: dict[str, Any]) -> None:
     """Of those that were typed, and that belong to another of the built-in methods."""
     of_sfa = [each.name for each in fields(Settings) if each.metadata["group"] == "SFA"]
-    idle = {"tracked": [*of_sfa, "fps", "max_frames"], "plain": of_sfa}.get(method := reader.settings.method, [])
-    warn(f"{_flag(name)} has no effect on the method {method}" for name in idle if options[name] is not None)
+    idle = {"tracked": [*of_sfa, "fps", "max_frames"], "plain": [*of_sfa, "answerer"], "sfa": ["answerer"]}
+    method = reader.settings.method
+    warn(
+        f"{_flag(name)} has no effect on the method {method}"
+        for name in idle.get(method, [])
+        if options[name] is not None
+    )
 
 
 def _flag(setting: str) -> str:

@@ -17,7 +17,7 @@ from readreel.views.samples import Sampling
 def named_method(settings: Settings) -> Method:
     sampling = Sampling(settings.fps, settings.max_frames)
     if settings.method == "tracked":
-        return Tracked()
+        return Tracked(settings.answerer)
     if settings.method == "plain":
         return Plain(sampling)
     if settings.method == "sfa":

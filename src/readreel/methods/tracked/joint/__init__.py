@@ -1,0 +1,1 @@
+"""For strong models: the timeline and a few pictures in one request."""
