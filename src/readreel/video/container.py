@@ -46,7 +46,13 @@ def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
 
 
 def is_photo(container: InputContainer) -> bool:
-    return container.format.name in _PHOTO_FORMATS.split(",")
+    return container.format.name in _PHOTO_FORMATS.split(",") or is_heif(container)
+
+
+def is_heif(container: InputContainer) -> bool:
+    """A HEIC or AVIF photo, which is laid out as an MP4 is. An animated one has a duration."""
+    brands = container.metadata.get("major_brand", "") + container.metadata.get("compatible_brands", "")
+    return "mif1" in brands and not container.duration
 
 
 def picture_streams(container: InputContainer) -> list[VideoStream]:
@@ -86,8 +92,6 @@ def _main_stream(container: InputContainer, path: Path) -> VideoStream:
     stream = next((stream for stream in streams if stream is best), streams[0])
     if stream.codec_context is None:
         raise VideoError(f"{path} uses a codec that cannot be decoded: convert it to H.264")
-    if stream.disposition & Disposition.dependent:
-        raise VideoError(f"{path} is a photo stored as tiles (HEIC): convert it to JPEG")
     check_size(path, stream.codec_context.width, stream.codec_context.height)
     return stream
 

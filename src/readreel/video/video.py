@@ -15,9 +15,10 @@ from readreel.errors import UsageError, VideoError
 from readreel.frame import Frame
 from readreel.geometry import Box
 from readreel.timecodes import format_time
-from readreel.video.container import check_size, is_photo, open_video, picture_streams, size_limit
+from readreel.video.container import check_size, is_heif, is_photo, open_video, picture_streams, size_limit
 from readreel.video.decoder import Decoded, decode, deinterlaced, from_key_frame, held_until_next
 from readreel.video.display import Display, Shown
+from readreel.video.heif import grid_of, stitched
 from readreel.video.photo_damage import is_broken
 from readreel.video.timestamps import Damage, Timestamps
 
@@ -38,7 +39,8 @@ class Video:
             self.is_photo = is_photo(container)
             codec = stream.codec_context.name
             self.frame_rate = float(stream.guessed_rate or 25)
-            self._other_streams = len(picture_streams(container)) - 1
+            self._grid = grid_of(self.path) if is_heif(container) else None
+            self._other_streams = 0 if self.is_photo else len(picture_streams(container)) - 1
             self._declared_duration = Timestamps(container, stream, self._damage).declared_duration
             pixel_aspect = stream.sample_aspect_ratio
         with closing(self._decoded(0.0)) as pictures:
@@ -132,6 +134,10 @@ class Video:
     def _decoded(self, start: float, seek: bool = True) -> Generator[Decoded, None, None]:
         container, stream = open_video(self.path)
         with container:
+            if self._grid:
+                check_size(self.path, self._grid.width, self._grid.height)
+                yield Decoded(stitched(container, self._grid, self.path), 0.0, 0.0)
+                return
             timestamps = Timestamps(container, stream, self._damage)
             seek = seek and timestamps.indexed and start > 0
             if seek:
