@@ -78,9 +78,9 @@ def test_a_damaged_index_is_rebuilt(video, empty_cache, scanned, damage):
 def test_a_killed_scan_resumes_and_joins_its_parts(video, monkeypatch, scanned):
     program = f"""
 import os, readreel
-from readreel.scan import scanning
-scanning.PART, scan_part = 2.0, scanning.Scanner.scan_part
-scanning.Scanner.scan_part = lambda self, at, *rest: os.kill(os.getpid(), 9) if at == 4 else scan_part(self, at, *rest)
+from readreel.scan import scanner
+scanner.PART, scan_part = 2.0, scanner.Scanner.scan_part
+scanner.Scanner.scan_part = lambda self, at, *rest: os.kill(os.getpid(), 9) if at == 4 else scan_part(self, at, *rest)
 readreel.Reader().scan({str(video)!r})"""
     assert subprocess.run([sys.executable, "-c", program]).returncode == -9
     monkeypatch.setattr(scanner, "PART", 2.0)

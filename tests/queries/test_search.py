@@ -67,9 +67,10 @@ def test_a_phrase_may_span_a_signs_lines_and_a_word_is_found_once():
 def test_a_pattern_that_backtracks_ends():
     program = r"""
 from scans import line, scan_of
-from readreel.queries.search import Catalogue, Query
+from readreel.index.catalogue import Catalogue
+from readreel.queries.search import Search
 scan = scan_of(line("Please keep this emergency entrance clear throughout the whole working day."))
-assert not list(Query(r"^(\w+\s?)+$", regex=True).hits(Catalogue.of(scan), "a.mp4"))"""
+assert not list(Search(r"^(\w+\s?)+$", regex=True).hits(Catalogue.of(scan), "a.mp4"))"""
     subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[1], timeout=30, check=True)
 
 

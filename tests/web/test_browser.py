@@ -31,7 +31,7 @@ def browser():
 @pytest.fixture
 def page(browser, monkeypatch, request):
     """Every test also fails on a script error, or on a request that leaves the server."""
-    monkeypatch.setenv("PYTHONPATH", str(request.path.parent), prepend=":")
+    monkeypatch.setenv("PYTHONPATH", str(request.path.parents[1]), prepend=":")
     faults = []
     with browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce") as context:
         context.grant_permissions(["clipboard-read", "clipboard-write"])

@@ -217,7 +217,7 @@ def test_a_long_scan_gives_way_and_can_be_cancelled_and_resumed(tmp_path, clip):
 
 def test_progress_is_streamed_and_a_client_that_leaves_frees_its_place(tmp_path, monkeypatch, request):
     draw([Caption("STOP")]).save(photo := tmp_path / "sign.png")
-    monkeypatch.setenv("PYTHONPATH", str(request.path.parent), prepend=":")
+    monkeypatch.setenv("PYTHONPATH", str(request.path.parents[1]), prepend=":")
     with serving(tmp_path / "uploads", photo, "--method", "serving:GatedMethod", "--queue", 1) as running:
         client = httpx2.Client(base_url=running.address, timeout=60, trust_env=False)
         ask = address_of(client, "sign.png") + "/ask"
