@@ -2,21 +2,24 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from readreel import progress
 from readreel.answer import Answer
 from readreel.cluster import on_ray
-from readreel.errors import DataError, ReadreelError, UsageError, VideoError
+from readreel.errors import DataError, ModelError, ModelUnavailableError, ReadreelError, UsageError, VideoError
+from readreel.exports.evidence import Preview
 from readreel.exports.markdown import markdown
 from readreel.geometry import Box
 from readreel.index.clip import Clip
 from readreel.index.identity import file_state
 from readreel.index.index import Index
+from readreel.methods.folder import JoiningMethod, surest
 from readreel.methods.protocol import Method
 from readreel.methods.registry import named_method
 from readreel.models import VisionLanguageModel
@@ -24,6 +27,7 @@ from readreel.models.embedder import Embedder
 from readreel.models.registry import named_model
 from readreel.queries.hits import Found
 from readreel.queries.kinds import checked_kind
+from readreel.queries.meaning import Akin, Meaning
 from readreel.queries.search import Search
 from readreel.queries.subtitles import Subtitles, subtitles_of
 from readreel.scan.spotter import TextSpotter
@@ -31,7 +35,7 @@ from readreel.settings import Settings
 from readreel.timecodes import parse_time
 from readreel.timeline import Timeline
 from readreel.video import Video
-from readreel.video.folders import AnyPaths, videos_in
+from readreel.video.pictures import Files, Source, Sources, is_collection
 
 if TYPE_CHECKING:
     from readreel.queries.judge import Judge
@@ -106,6 +110,10 @@ class Reader:
         return PPOCR(self.settings.recogniser)
 
     @cached_property
+    def _embedder(self) -> Embedder:
+        return Embedder()
+
+    @cached_property
     def index(self) -> Index:
         folder = Path(self.settings.index).expanduser() if self.settings.index else None
         if not self.settings.ocr:
@@ -141,10 +149,12 @@ class Reader:
         return other
 
     def scan(
-        self, video: FilePath, start: Time = None, end: Time = None, region: Sequence[float] | None = None
+        self, video: Source, start: Time = None, end: Time = None, region: Sequence[float] | None = None
     ) -> Timeline:
         """All the text in a video, or in the `region` (x1, y1, x2, y2) of it."""
-        return self.index.scan(Path(video), *_part(start, end, region))
+        with Files() as files:
+            timeline = self.index.scan(files.one(video), *_part(start, end, region))
+            return replace(timeline, video=files.named(timeline.video))
 
     def scan_each(self, videos: Sequence[Path], ray: bool = False, **part: Any) -> Iterator[Timeline | ReadreelError]:
         """Each video's scan, or what is wrong with it. `part` is as for `scan`. On Ray they come as they finish."""
@@ -170,84 +180,183 @@ class Reader:
             unnamed = isinstance(result, ReadreelError) and str(video) not in str(result)
             yield named[video], VideoError(f"{video}: {result}") if unnamed else result
 
-    def search(self, query: str, *paths: FilePath | AnyPaths, regex: bool = False, overlays: bool = False) -> Found:
-        """Looks in videos and folders, scanning what is not yet indexed. A bad file is an entry in `errors`."""
-        wanted, videos = Search(query, regex, overlays), videos_in(paths)
+    def search(
+        self, query: str, *paths: Sources, regex: bool = False, overlays: bool = False, meaning: bool = False
+    ) -> Found:
+        """Looks in videos and folders, scanning what is not yet indexed. A bad file is an entry in `errors`.
+
+        With `meaning`, texts that say it in other words follow those that hold the query.
+        """
+        if regex and meaning:
+            raise UsageError("a regular expression has no meaning to search by: choose regex or meaning")
+        wanted, akin = Search(query, regex, overlays), Meaning(query, self._embedder) if meaning else None
 
         def look_in(reader: Reader, video: Path) -> Found:
             catalogue = reader.index.catalogue(video)
-            return Found(list(wanted.hits(catalogue, str(video))), catalogue.warnings, [])
+            hits = [*wanted.hits(catalogue, str(video)), *(akin.hits(reader.index.scan(video)) if akin else ())]
+            return Found(hits, catalogue.warnings, [])
 
-        found = self._gathered(videos, look_in)
-        found.hits.sort(key=lambda hit: (-hit.score, hit.video, hit.start))
+        found = self._gathered(paths, look_in)
+        found.hits.sort(key=lambda hit: (isinstance(hit, Akin), -hit.score, hit.video, hit.start))
         return found
 
-    def find(self, kind: str, *paths: FilePath | AnyPaths, min_score: float = 0.5, ray: bool = False) -> Found:
+    def find(self, kind: str, *paths: Sources, min_score: float = 0.5, ray: bool = False) -> Found:
         """Every sign of a `kind`, given in plain words, in the order passed. A bad file is an entry in `errors`."""
         kind = checked_kind(kind)
         if not 0 <= min_score <= 1:
             raise UsageError(f"min_score is {min_score}: give a value from 0 to 1")
         if ray:
             self.model  # noqa: B018 (chosen here, or each worker would choose by its own hardware)
-        return self._gathered(videos_in(paths), lambda reader, video: reader._listing(kind, video, min_score), ray)
+        return self._gathered(paths, lambda reader, video: reader._listing(kind, video, min_score), ray)
 
-    def _gathered(self, videos: Sequence[Path], work: Callable[["Reader", Path], Found], ray: bool = False) -> Found:
-        found, results = Found([], [], []), dict(self._spread(videos, work, ray))
+    def _gathered(self, paths: Sources, work: Callable[["Reader", Path], Found], ray: bool = False) -> Found:
+        with Files() as files:
+            videos = files.all(paths)
+            found, results = Found([], [], []), dict(self._spread(videos, work, ray))
         for video in videos:
             if isinstance(result := results[video], ReadreelError):
-                found.errors.append(result)
+                found.errors.append(files.reworded(result))
             else:
-                found.hits.extend(replace(row, video=str(video)) if ray else row for row in result.hits)
-                found.warnings.extend(f"{video}: {warning}" for warning in result.warnings)
+                name = files.named(video)
+                found.hits.extend(row if row.video == name else replace(row, video=name) for row in result.hits)
+                found.warnings.extend(f"{name}: {warning}" for warning in result.warnings)
         return found
 
     def _listing(self, kind: str, video: Path, min_score: float) -> Found:
         from readreel.queries.find import list_signs
         from readreel.queries.judge import Judge, model_identity
 
-        judge = self._judge or Judge(kind, self.model, Embedder(), model_identity(self.model, self.settings))
+        judge = self._judge or Judge(kind, self.model, self._embedder, model_identity(self.model, self.settings))
         self._judge = judge if judge.kind == kind else replace(judge, kind=kind)
         return list_signs(self.clip(video), self._judge, min_score)
 
-    def text(self, video: FilePath, at: Time = None) -> str:
+    def text(self, video: Source, at: Time = None) -> str:
         """The text on screen `at` a time, laid out as shown. Without a time, Markdown with a section for each slide."""
         if at is None:
             return markdown(self.transcript(video).sections)
         return "".join(section.text for section in self.transcript(video, at).sections)
 
-    def transcript(self, video: FilePath, at: Time = None) -> "Transcript":
+    def transcript(self, video: Source, at: Time = None) -> "Transcript":
         """What `text` gives, as sections with their times, and with any warnings about the file."""
         from readreel.queries.text import transcribe
 
-        return transcribe(self.clip(video), None if at is None else parse_time(at))
+        with Files() as files:
+            return transcribe(self.clip(files.one(video)), None if at is None else parse_time(at))
 
-    def subtitles(self, video: FilePath, region: Sequence[float] | None = None) -> Subtitles:
+    def subtitles(self, video: Source, region: Sequence[float] | None = None) -> Subtitles:
         """The cues that are burned into the picture, or into a `region` of it."""
         return subtitles_of(self.scan(video, region=region))
 
-    def series(self, video: FilePath, what: str = "", region: Sequence[float] | None = None) -> "Series":
+    def series(self, video: Source, what: str = "", region: Sequence[float] | None = None) -> "Series":
         """A value over time: the one that is named in plain words, or the one in `region` (x1, y1, x2, y2)."""
         from readreel.queries.series import follow_value
 
-        return follow_value(self.clip(video), what, _part(region=region)[2])
+        with Files() as files:
+            return follow_value(self.clip(files.one(video)), what, _part(region=region)[2])
 
-    def ask(self, video: FilePath, question: str, start: Time = None, end: Time = None) -> Answer:
-        """`start` and `end` are seconds or "m:ss"."""
-        question, method = checked_question(question), self.method
-        clip = self.clip(video, start, end)
-        answer = method.answer(clip, question, self.model)
-        warnings = tuple(dict.fromkeys([*clip.video.warnings, *answer.warnings]))
-        return replace(answer, question=question, method=self.settings.method, model=self.model_name, warnings=warnings)
+    def ask(self, video: Sources, question: str, start: Time = None, end: Time = None) -> Answer:
+        """One answer, also for a folder or a list, whose bad files are in `warnings`. Times are seconds or "m:ss"."""
+        results = list(self.ask_many(video, [question], start, end))
+        if not isinstance(answer := results.pop(), Answer):
+            raise answer
+        return replace(answer, warnings=(*(f"skipped a file: {error}" for error in results), *answer.warnings))
+
+    def ask_many(
+        self, videos: Sources, questions: Sequence[str], start: Time = None, end: Time = None, each: bool = False
+    ) -> Iterator[Answer | ReadreelError]:
+        """An answer to each question, or with `each` one for every video, and an error for each bad file."""
+        questions = [checked_question(asked) for asked in ([questions] if isinstance(questions, str) else questions)]
+        method = self.method
+        _part(start, end)  # a wrong one is refused once, and not for each video
+        with Files() as files:
+            paths = files.all(videos)
+            if each:
+                results = self._each_alone(paths, questions, start, end)
+            elif not is_collection(videos):
+                results = (self._answer(self.clip(paths[0], start, end), question) for question in questions)
+            elif isinstance(method, JoiningMethod):
+                results = self._across(method, paths, questions, start, end)
+            else:
+                results = surest(self._each_alone(paths, questions, start, end))
+            for result in results:
+                yield self._finished(result, files) if isinstance(result, Answer) else files.reworded(result)
+
+    def _answer(self, clip: Clip, question: str) -> Answer:
+        answer = self.method.answer(clip, question, self.model).with_videos(lambda _: str(clip.video.path))
+        return replace(answer, question=question, warnings=(*clip.video.warnings, *answer.warnings))
+
+    def _each_alone(
+        self, videos: Sequence[Path], questions: Sequence[str], start: Time, end: Time
+    ) -> Iterator[Answer | ReadreelError]:
+        """A video's questions are asked together, so that only one clip is in memory."""
+
+        def ask_all(reader: Reader, video: Path) -> list[Answer | ReadreelError]:
+            clip, results = reader.clip(video, start, end), list[Answer | ReadreelError]()
+            for question in questions:
+                try:
+                    results.append(replace(reader._answer(clip, question), video=str(video)))
+                except ModelUnavailableError:
+                    raise
+                except ModelError as error:
+                    results.append(ModelError(f"{video}: {error}"))
+            return results
+
+        for _, results in self._spread(videos, ask_all, ray=False):
+            yield from [results] if isinstance(results, ReadreelError) else results
+
+    def _across(
+        self, method: JoiningMethod, videos: Sequence[Path], questions: Sequence[str], start: Time, end: Time
+    ) -> Iterator[Answer | ReadreelError]:
+        """The clips are kept, so that a later call on the same videos finds their work done."""
+        earlier, warnings = dict(self._latest), list[str]()
+
+        def scanned(_: Reader, video: Path) -> tuple[object, Clip]:
+            key, clip = self._opened(video, start, end, earlier)
+            warnings.extend(f"{video}: {warning}" for warning in clip.scan().warnings)
+            return key, clip
+
+        self._latest.clear()
+        for _, result in self._spread(videos, scanned, ray=False):
+            if isinstance(result, ReadreelError):
+                yield result
+            else:
+                self._latest[result[0]] = result[1]
+        earlier.clear()
+        clips = list(self._latest.values())
+        of_clips = {warning for clip in clips for warning in clip.scan().warnings}
+        for question in questions if clips else ():
+            answer = method.answer_across(clips, question, self.model)
+            others = (warning for warning in answer.warnings if warning not in of_clips)
+            yield replace(answer, question=question, warnings=(*warnings, *others))
+
+    def _finished(self, answer: Answer, files: Files) -> Answer:
+        for best in answer.places[:1]:
+            with suppress(VideoError):
+                preview = Preview(Path(best.video).absolute(), file_state(best.video), best)
+                # A picture's file is about to go.
+                answer = replace(answer, preview=partial(str, preview()) if files.is_picture(best.video) else preview)
+        return replace(
+            answer.with_videos(files.named),
+            video=files.named(answer.video),
+            warnings=tuple(dict.fromkeys(map(files.named, answer.warnings))),
+            method=self.settings.method,
+            model=self.model_name,
+        )
 
     def clip(self, video: FilePath, start: Time = None, end: Time = None) -> Clip:
         """That part of the video, with the work already done on it if it is the latest one and has not changed."""
-        times = [None if time is None else parse_time(time) for time in (start, end)]
-        key = os.fspath(video), file_state(video), *times
+        key, clip = self._opened(video, start, end, self._latest)
         if key not in self._latest:
-            opened = Video(video)
             self._latest.clear()
-            self._latest[key] = Clip(opened, self.index, *opened.span(*times))
-        return self._latest[key]
+            self._latest[key] = clip
+        return clip
+
+    def _opened(self, video: FilePath, start: Time, end: Time, known: Mapping[object, Clip]) -> tuple[object, Clip]:
+        times = [None if time is None else parse_time(time) for time in (start, end)]
+        if (key := (Path(video), file_state(video), *times)) in known:
+            return key, known[key]
+        opened = Video(video)
+        return key, Clip(opened, self.index, *opened.span(*times))
 
 
 def _part(

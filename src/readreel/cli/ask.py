@@ -2,52 +2,76 @@
 
 import os
 import re
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from textwrap import shorten
 from typing import Annotated, Any
 
 import typer
 
 from readreel.answer import Answer
+from readreel.cli.failures import Failures
+from readreel.cli.lists import Csv, Output
 from readreel.cli.options import End, Json, Start, reader_for, warn_of_idle_options, with_settings
-from readreel.cli.terminal import complain, say, say_json, warn
+from readreel.cli.output import check_output, chosen_format, destination, format_option, write
+from readreel.cli.terminal import complain, warn
 from readreel.errors import UsageError
-from readreel.timecodes import format_time
-from readreel.words import printable
+from readreel.exports.answers import answer_text
+from readreel.exports.formats import Options, writer
 
 
 @with_settings()
 def ask(
-    video: Annotated[Path, typer.Argument(help="A video or a photo.", readable=False)],
+    path: Annotated[Path, typer.Argument(help="A video, a photo or a folder of them.", readable=False)],
     questions: Annotated[list[str], typer.Argument(help="One or more questions, each in quotes.")],
     start: Start = None,
     end: End = None,
+    each: Annotated[bool, typer.Option("--each", help="Answer for each video alone, in a row of its own.")] = False,
     as_json: Json = False,
+    as_csv: Csv = False,
+    form: Annotated[str | None, format_option("answers")] = None,
+    to: Output = None,
     evidence: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save the marked frames and the crops that the model saw.")
     ] = None,
     **settings: Any,
 ) -> None:
-    """Answer questions about a video."""
+    """Answer questions about a video, or about a folder of them."""
     from readreel.exports.evidence import save_evidence
     from readreel.reader import checked_question
 
     _check_arguments(questions)
+    check_output(output := destination(to), [path])
+    form = chosen_format("answers", output, form, json=as_json, csv=as_csv)
     warn_of_idle_options(reader := reader_for(settings), settings)
     questions = [checked_question(question) for question in questions]
     if evidence:
         evidence.mkdir(parents=True, exist_ok=True)  # fail before the long work, not after it
-    warned: set[str] = set()
-    for question in questions:
-        answer = reader.ask(video, question, start, end)
-        warn(warning for warning in answer.warnings if warning not in warned or answer.fell_back)
-        warned.update(answer.warnings)
-        if as_json:
-            say_json(answer.to_json())
+    failures, several = Failures(), path.is_dir()
+
+    def answers() -> Iterator[Answer]:
+        warned: set[tuple[str, str]] = set()
+        for answer in reader.ask_many(path, questions, start, end, each):
+            if not isinstance(answer, Answer):
+                failures.note(answer)
+                continue
+            warn(
+                (text for text in answer.warnings if answer.fell_back or (answer.video, text) not in warned),
+                answer.video,
+            )
+            warned.update((answer.video, text) for text in answer.warnings)
+            yield answer
+            if evidence:
+                complain("evidence", str(save_evidence(answer.places, evidence, named=several)))
+
+    coming = answers()
+    if first := next(coming, None):  # a run that gives nothing leaves an earlier result alone
+        given = chain([first], coming)
+        if form == "table":
+            write((answer_text(answer, len(questions) > 1, several) for answer in given), output)
         else:
-            say(f"{printable(question)}\n  {_line(answer)}" if len(questions) > 1 else _line(answer))
-        if evidence:
-            complain("evidence", str(save_evidence(reader.clip(video, start, end).video, answer.evidence, evidence)))
+            write(writer("answers", form)(given, Options()), output)
+    failures.exit()
 
 
 def _check_arguments(questions: list[str]) -> None:
@@ -56,15 +80,8 @@ def _check_arguments(questions: list[str]) -> None:
 
     for question in questions:
         if Path(question).suffix.lower() in SUFFIXES and os.path.isfile(question):  # noqa: PTH113 (takes any text)
-            raise UsageError(f"{question} stands where a question should: give one video, and then the questions")
+            raise UsageError(
+                f"{question} stands where a question should: give one video or folder, and then the questions"
+            )
     if len(questions) > 2 and all(re.fullmatch(r"[A-Za-z']+", word) for word in questions[:-1]):
         raise UsageError("each word came as a question of its own: put the question in quotes")
-
-
-def _line(answer: Answer) -> str:
-    parts = [f"not found (best guess: {answer.best_guess})" if answer.declined else answer.best_guess]
-    if answer.confidence is not None:
-        parts.append(f"({answer.confidence:.2f})")
-    for best in answer.evidence[:1]:
-        parts += [format_time(best.time), f'"{shorten(best.text, 80)}"' if best.text else ""]
-    return printable("   ".join(parts).rstrip())

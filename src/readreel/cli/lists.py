@@ -26,7 +26,10 @@ def search(
     query: Annotated[str, typer.Argument(help="A word or phrase. Numbers must match exactly.")],
     paths: Paths,
     regex: Annotated[bool, typer.Option("--regex", help="The query is a regular expression.")] = False,
-    overlays: Annotated[bool, typer.Option("--overlays", help="Also search watermarks and stamps.")] = False,
+    overlays: Annotated[bool, typer.Option("--overlays", help="Rank watermarks and stamps like other text.")] = False,
+    meaning: Annotated[
+        bool, typer.Option("--meaning", help='Also find other words for it, as "pharmacy" for "chemist".')
+    ] = False,
     as_json: Json = False,
     as_csv: Csv = False,
     form: Form = None,
@@ -37,9 +40,9 @@ def search(
     form = _chosen(form, as_json, as_csv, output := destination(to), paths)
     if form == "geojson":
         raise UsageError("search gives no positions: use `readreel find` for GeoJSON")
-    found = readreel.Reader(**settings).search(query, *paths, regex=regex, overlays=overlays)
+    found = readreel.Reader(**settings).search(query, *paths, regex=regex, overlays=overlays, meaning=meaning)
     if not (found.hits or found.errors):
-        warn(["nothing was found" + "; --overlays also searches watermarks and stamps" * (not overlays)])
+        warn(["nothing was found" + "; --meaning also finds other words for it" * (not meaning and not regex)])
     _finish(found, query, form, output, HIT_COLUMNS)
 
 

@@ -49,6 +49,7 @@ class Text(BaseModel):
 
 class Change(Text):
     time: float
+    end: float
 
 
 class Placed(Text):
@@ -59,11 +60,16 @@ class Placed(Text):
     overlay: bool = False
 
 
-class Track(Placed):
-    id: int
+class Line(Placed):
+    id: int | None
     confidence: float
     sightings: int
+    rivals: list[str] = Field(description="Other readings, the likeliest first.")
     changes: list[Change] = []
+
+
+class Track(Line):
+    id: int
 
 
 class Sign(Track):
@@ -78,6 +84,7 @@ class Scan(BaseModel):
     warnings: list[str]
     tracks: list[Track]
     signs: list[Sign]
+    unclear: list[Line] = Field(description="Lines that were not read surely.")
 
 
 class TrackPath(BaseModel):
@@ -87,9 +94,13 @@ class TrackPath(BaseModel):
     path: list[tuple[float, int, int, int, int]] = Field(description="Sightings: a time, then a box.")
 
 
-class Evidence(Text):
+class Item(Text):
+    video: str = Field(description="Its name in the library.")
     time: float
     box: Box
+
+
+class Evidence(Item):
     crop: Box = Field(description="What the model saw.")
     score: float | None
 
@@ -100,6 +111,7 @@ class Answer(BaseModel):
     best_guess: str
     confidence: float | None
     evidence: list[Evidence]
+    items: list[Item] | None = Field(None, description="Of a list or a count, in order.")
     considered: list[Evidence] = Field(description="Every view that the method scored.")
     method: str
     model: str

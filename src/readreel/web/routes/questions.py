@@ -38,6 +38,7 @@ async def ask(entry: Opened, asked: Question, service: Served, request: Request)
     job = service.ask(entry, asked.question, asked.method, asked.start, asked.end)
 
     def present(answer: Answer) -> schemas.Answer:
+        answer = answer.with_videos(lambda _: entry.name)
         views = {name: list(map(_view, getattr(answer, name))) for name in ("evidence", "considered")}
         return schemas.Answer.model_validate(answer.to_json() | views | {"seconds": round(job.seconds, 3)})
 
