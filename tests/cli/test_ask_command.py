@@ -17,7 +17,7 @@ ECHO = ("--method", "fakes:LastWord")
 
 def test_json_has_a_line_per_question(command, drive):
     first, second = command("ask", drive, "Say yes", "Say nothing", "--json", "--end", "0:02", *ECHO).lines
-    assert first["evidence"] == [{"time": 2, "box": [0, 0, 960, 540], "text": "Say yes"}]
+    assert first["evidence"] == [{"time": 2, "box": [0, 0, 960, 540], "text": "Say yes", "video": str(drive)}]
     assert (first["question"], first["answer"], first["method"], first["warnings"]) == ("Say yes", "yes", ECHO[1], [])
     assert (second["answer"], second["best_guess"]) == (None, "nothing")
 
