@@ -15,12 +15,13 @@ from readreel.geometry import Box
 from readreel.queries.figures import Figure, Form, decimal_mark, figures_in, value_of
 from readreel.queries.labels import Label, Surroundings, labels_within
 from readreel.scan.vicinity import Vicinity
-from readreel.timeline import Timeline, Track
+from readreel.timeline import Sighting, Timeline, Track
 from readreel.words import fold
 
 LAPSE = 2.0  # seconds for which a number that moves may be lost and still be the same field
 BREAK = 1200.0  # seconds for which a fixed place is remembered, as a scoreboard's must be through half-time
 FIRM_LABEL = 0.65  # labels this sure tell two fields in one place apart
+SWAY = 0.2  # of its height, by which the boxes of a fixed number may differ
 SAME_LABEL = 70  # likeness out of 100: lower forgives more misreadings, and joins more strangers
 
 
@@ -49,6 +50,11 @@ class Showing(NamedTuple):
     place: int
     among: int
     labels: tuple[Label, ...]
+
+    @property
+    def sightings(self) -> Sequence[Sighting]:
+        first, last = (bisect_right(self.track.path, t, key=lambda seen: seen.time) for t in (self.start, self.end))
+        return self.track.path[max(0, first - 1) : max(1, last)]
 
     def box_at(self, time: float) -> Box:
         return part_of(self.track.box_at(time), self.figure)
@@ -104,6 +110,18 @@ class Field:
         return sorted(weighed, key=lambda label: -label.weight)
 
     @property
+    def firm_labels(self) -> list[Label]:
+        return [label for label in self.labels if label.weight >= FIRM_LABEL]
+
+    @cached_property
+    def stays_put(self) -> bool:
+        """Whether it keeps one place in the picture, but for a few stray boxes."""
+        box = self.box
+        boxes = [showing.box_at(seen.time) for showing in self.showings for seen in showing.sightings]
+        away = sum(not each.overlaps(box) or abs(each.centre[1] - box.centre[1]) > SWAY * box.height for each in boxes)
+        return away <= len(boxes) / 8 and sum(not showing.track.stays_put for showing in self.showings) <= len(self.showings) / 2
+
+    @property
     def label(self) -> str:
         """Its likeliest name, or "" if there are no words near it."""
         return self.labels[0].text if self.labels else ""
@@ -153,6 +171,11 @@ def fields_of(timeline: Timeline) -> list[Field]:
         run.append(showing)
         places.add(run, showing.box_at(showing.end), showing.end + (BREAK if showing.track.stays_put else LAPSE))
     return [Field(run) for run in runs]
+
+
+def joined(fields: Sequence[Field]) -> Field:
+    """Fields that are known to be one value."""
+    return Field(sorted((showing for field in fields for showing in field.showings), key=lambda each: each.start))
 
 
 def part_of(line: Box, figure: Figure) -> Box:
