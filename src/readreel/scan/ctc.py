@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from readreel.frame import Pixels
 
 STEP = 8  # pixels of the line
+MARKS = " ."  # what the network often sees and then leaves out
 
 
 class Steps(NamedTuple):
@@ -17,8 +18,13 @@ class Steps(NamedTuple):
     line: Pixels
     symbols: NDArray[np.int32]  # the likeliest, 0 for a blank
     probabilities: NDArray[np.float32]  # of those
-    spaces: NDArray[np.float32]  # the probability of a space
+    marks: dict[str, NDArray[np.float32]]  # the probability of each of `MARKS` that the network knows
     features: NDArray[np.float32]  # what the symbols were told from
+    shapes: NDArray[np.float32]  # earlier features, which still show marks that no symbol has
+
+    def chance(self, mark: str, before: "Letter", after: "Letter") -> float:
+        """That the mark lies between two letters."""
+        return float(self.marks[mark][before.last : after.first + 1].max()) if mark in self.marks else 0.0
 
 
 class Letter(NamedTuple):

@@ -10,10 +10,12 @@ import numpy as np
 
 from readreel.errors import ModelUnavailableError
 from readreel.frame import Pixels
-from readreel.scan.ctc import Steps, letters_in
+from readreel.scan.ctc import MARKS, Steps, letters_in
+from readreel.scan.displays import with_display_marks
 from readreel.scan.networks import compiled, network
 from readreel.scan.right_to_left import in_reading_order
 from readreel.scan.scripts import recogniser_file
+from readreel.scan.spaces import with_spaces
 from readreel.scan.spotter import Quad, Recognition
 
 LINE_HEIGHT = 48
@@ -42,11 +44,13 @@ class Recogniser:
         """The network's output for straightened lines."""
         if not lines:
             return []
-        queue, outputs = self._loaded[0], {}
+        (queue, _, known), outputs = self._loaded, {}
 
         def keep(request: Any, index: int) -> None:
-            probabilities, symbols, spaces, features = (tensor.data[0].copy() for tensor in request.output_tensors)
-            outputs[index] = Steps(lines[index], symbols.ravel(), probabilities.ravel(), spaces.ravel(), features)
+            probabilities, symbols, marks, *inner = (tensor.data[0].copy() for tensor in request.output_tensors)
+            features, shapes = (inner[0], inner[1][:, 0].T) if inner else (marks[:, :0], marks[:, :0])
+            by_mark = dict(zip(known, marks.T, strict=True))
+            outputs[index] = Steps(lines[index], symbols.ravel(), probabilities.ravel(), by_mark, features, shapes)
 
         queue.set_callback(keep)
         try:
@@ -57,11 +61,12 @@ class Recogniser:
         return [outputs[index] for index in range(len(lines))]
 
     def _recognition(self, steps: Steps) -> Recognition:
-        letters = in_reading_order(letters_in(steps, self.alphabet))
+        letters = with_spaces(letters_in(steps, self.alphabet), steps)
+        letters = in_reading_order(with_display_marks(letters, steps))
         return Recognition("".join(letter.text for letter in letters), tuple(letter.confidence for letter in letters))
 
     @cached_property
-    def _loaded(self) -> tuple[Any, list[str]]:
+    def _loaded(self) -> tuple[Any, list[str], list[str]]:
         import openvino as ov
         import openvino.opset13 as op
 
@@ -70,12 +75,13 @@ class Recogniser:
             raise ModelUnavailableError(f"{self._path} lists no characters: use one converted by RapidOCR")
         alphabet = ["", *model.get_rt_info(["framework", "character"]).astype(str).splitlines(), " "]
         probabilities = model.get_results()[0].input_value(0)
-        best, spaces = op.topk(probabilities, 1, -1, "max", "none"), op.gather(probabilities, [-1], -1)
-        products = [node for node in model.get_ordered_ops() if node.get_type_name() == "MatMul"]
-        features = products[-1].input_value(0) if products else best.output(0)
-        model = ov.Model([*best.outputs(), spaces.output(0), features], model.get_parameters())
+        best, known = op.topk(probabilities, 1, -1, "max", "none"), [mark for mark in MARKS if mark in alphabet]
+        marks = op.gather(probabilities, [alphabet.index(mark) for mark in known], -1)
+        last = {node.get_type_name(): node for node in model.get_ordered_ops()}
+        inner = [] if self._custom else [last["MatMul"].input_value(0), last["AvgPool"].output(0)]
+        model = ov.Model([*best.outputs(), marks.output(0), *inner], model.get_parameters())
         # A line is too small to share between cores, so each core takes its own.
-        return ov.AsyncInferQueue(compiled(model, "THROUGHPUT")), alphabet
+        return ov.AsyncInferQueue(compiled(model, "THROUGHPUT")), alphabet, known
 
 
 def straightened(pixels: Pixels, quad: Quad) -> Any:
