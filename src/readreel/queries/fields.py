@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from statistics import median
@@ -13,7 +13,7 @@ from rapidfuzz import fuzz
 
 from readreel.geometry import Box
 from readreel.queries.figures import Figure, Form, decimal_mark, figures_in, value_of
-from readreel.queries.labels import Label, Surroundings, labels_within
+from readreel.queries.labels import TAKEN, Label, Surroundings, labels_within
 from readreel.scan.vicinity import Vicinity
 from readreel.timeline import Sighting, Timeline, Track
 from readreel.words import fold
@@ -22,6 +22,7 @@ LAPSE = 2.0  # seconds for which a number that moves may be lost and still be th
 BREAK = 1200.0  # seconds for which a fixed place is remembered, as a scoreboard's must be through half-time
 FIRM_LABEL = 0.65  # labels this sure tell two fields in one place apart
 SWAY = 0.2  # of its height, by which the boxes of a fixed number may differ
+LOG_LINES = 3  # lines that must come at different times to make a log, and not a table
 SAME_LABEL = 70  # likeness out of 100: lower forgives more misreadings, and joins more strangers
 
 
@@ -93,8 +94,7 @@ class Field:
     @cached_property
     def box(self) -> Box:
         """Where it mostly is."""
-        boxes = (showing.box_at((showing.start + showing.end) / 2) for showing in self.showings)
-        return Box(*map(median, zip(*boxes, strict=True)))
+        return median_box(part_of(seen.box, each.figure) for each in self.showings for seen in each.sightings)
 
     @cached_property
     def labels(self) -> list[Label]:
@@ -117,14 +117,26 @@ class Field:
     def stays_put(self) -> bool:
         """Whether it keeps one place in the picture, but for a few stray boxes."""
         box = self.box
-        boxes = [showing.box_at(seen.time) for showing in self.showings for seen in showing.sightings]
-        away = sum(not each.overlaps(box) or abs(each.centre[1] - box.centre[1]) > SWAY * box.height for each in boxes)
-        return away <= len(boxes) / 8 and sum(not showing.track.stays_put for showing in self.showings) <= len(self.showings) / 2
+        paths = [[part_of(seen.box, showing.figure) for seen in showing.sightings] for showing in self.showings]
+        near = box.padded(box.height, 0)
+        if not all(any(map(near.overlaps, path)) for path in paths):
+            return False
+        away = [
+            not each.overlaps(near) or abs(each.centre[1] - box.centre[1]) > SWAY * box.height + 1
+            for path in paths
+            for each in path
+        ]
+        return sum(away) <= len(away) / 5
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether it is, as a rule, the only figure in its line."""
+        return median(showing.among for showing in self.showings) < 2
 
     @property
     def label(self) -> str:
         """Its likeliest name, or "" if there are no words near it."""
-        return self.labels[0].text if self.labels else ""
+        return self.labels[0].text if self.labels and self.labels[0].weight > TAKEN else ""
 
     @cached_property
     def values(self) -> list[Value]:
@@ -176,6 +188,29 @@ def fields_of(timeline: Timeline) -> list[Field]:
 def joined(fields: Sequence[Field]) -> Field:
     """Fields that are known to be one value."""
     return Field(sorted((showing for field in fields for showing in field.showings), key=lambda each: each.start))
+
+
+def as_log(fields: Sequence[Field]) -> Field | None:
+    """The newest of lines that are printed one under another with the same label, if that is what these are."""
+    first = fields[0]
+    in_column = all(alike(f.label, first.label) and f.box.gaps(first.box)[0] < 2 * first.box.height for f in fields)
+    if not first.label or not in_column or len({round(field.start, 1) for field in fields}) < LOG_LINES:
+        return None
+    newest: list[Showing] = []
+    for showing in joined(fields).showings:
+        seen = showing.sightings[0]
+        if newest and newest[-1].end > showing.start:
+            above = newest[-1].track.box
+            if seen.box.centre[1] < above.y1:
+                continue
+            newest[-1] = newest[-1]._replace(end=showing.start)
+        # The next line takes its place as it scrolls away.
+        newest.append(showing._replace(track=replace(showing.track, box=seen.box, path=(seen,))))
+    return Field([showing for showing in newest if showing.end > showing.start])
+
+
+def median_box(boxes: Iterable[Box]) -> Box:
+    return Box(*map(median, zip(*boxes, strict=True)))
 
 
 def part_of(line: Box, figure: Figure) -> Box:

@@ -3,22 +3,27 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
 from readreel.frame import Frame
 from readreel.geometry import Box
-from readreel.queries.fields import Field, alike, part_of
+from readreel.queries.fields import Field, alike, median_box, part_of
 from readreel.queries.figures import Figure, figures_in
 from readreel.scan.spotter import Quad, Recognition, TextSpotter, upright_box
 
 SURE = 0.93  # two framings that agree this surely need no third
 FAINTEST = 0.6  # a lower confidence is the recogniser's guess at something else
 #: Margins across and down, in line heights. A misreading seldom survives a change of framing.
-FRAMINGS = ((0.15, 0.0), (0.5, 0.12), (0.3, -0.08), (0.0, 0.22), (1.0, 0.05))
+FRAMINGS = ((0.15, 0.0), (0.5, 0.12), (0.3, -0.08), (0.1, -0.15), (0.0, 0.22), (1.0, 0.05), (0.0, -0.04))
+MOST_LOOKS = 5
+REFRAMED = 3  # looks that have not settled it, after which the line is detected afresh: it may have grown or moved
+LEARNING = 0.3  # how quickly a framing that fails falls behind the others
+_LONE_DIGITS = dict.fromkeys("Oo〇", "0") | dict.fromkeys("Il|", "1")  # noqa: RUF001
 DETECTED_HEIGHT = 32  # pixels to which a line is scaled for the detector
+
+Framing = tuple[float, float]
 
 
 class Look(NamedTuple):
@@ -35,12 +40,13 @@ class Gauge:
         self._spotter, self._field, self._region = spotter, field, region
         showings = field.showings if field else ()
         self._slots = {(showing.place, showing.among) for showing in showings}
-        self._is_alone = bool(region) or all(showing.among == 1 for showing in showings)
-        lines = [showing.track.box_at(showing.start) for showing in showings]
+        self._is_alone = not field or bool(region) or field.is_alone
+        self._merits = dict.fromkeys(FRAMINGS, SURE)
         self._fixed = region
-        if field and not region and field.stays_put:
-            top, bottom = median(line.y1 for line in lines), median(line.y2 for line in lines)
-            self._fixed = Box.around(lines)._replace(y1=top, y2=bottom)
+        if field and field.stays_put:
+            lines = [median_box(seen.box for seen in showing.sightings) for showing in showings]
+            around, usual = Box.around([*lines, *filter(None, [region])]), region or median_box(lines)
+            self._fixed = around._replace(y1=usual.y1, y2=usual.y2)  # as wide as its longest value
 
     def line_at(self, time: float) -> Box:
         if self._fixed:
@@ -56,35 +62,42 @@ class Gauge:
             line = line.clipped(own.padded(2 * line.height, line.height))
         return line.padded(0.3 * line.height * (not self._region), 0)
 
-    def read(self, frames: Sequence[Frame]) -> Look | None:
+    def read(self, frames: Sequence[Frame], expected: str | None = None) -> Look | None:
         """The vote over frames that look the same. None if the value is not there."""
-        looks: list[Look | None] = []
-        for look in self._looks(frames):
-            looks.append(look)
-            sure = [(each.text, each.unit) for each in looks if each and each.confidence >= SURE]
-            if len(sure) == len(looks) == 2 and len(set(sure)) == 1:
+        looks: dict[Framing, Look | None] = {}
+        for framing, look in self._looks(frames):
+            looks[framing] = look
+            texts = {each.text for each in looks.values() if each}
+            sure = sum(each.confidence >= SURE for each in looks.values() if each)
+            if (len(texts) == 1 and sure >= 2 - (expected in texts)) or (not texts and len(looks) > REFRAMED):
                 break
         votes: dict[str, list[Look]] = defaultdict(list)
-        for look in filter(None, looks):
+        for look in filter(None, looks.values()):
             votes[look.text].append(look)
-        agreed = max(votes.values(), key=lambda same: sum(self._weight(look) for look in same), default=[])
-        if len(agreed) < 2:
+        weights = {text: sum(map(_weight, same)) for text, same in votes.items()}
+        agreed = votes[max(weights, key=weights.__getitem__)] if votes else []
+        if not agreed or (len(agreed) == 1 and agreed[0].confidence < SURE):
             return None
+        for framing, look in looks.items():
+            self._merits[framing] += LEARNING * (
+                (look.confidence if look in agreed and look else 0) - self._merits[framing]
+            )
         best = max(agreed, key=lambda look: (look.unit is not None, look.confidence))
-        return best._replace(confidence=sum(look.confidence for look in agreed) / len(looks))
+        share = weights[best.text] / sum(weights.values())
+        backed = len(agreed) > 1 or len(looks) == 1
+        return best._replace(
+            confidence=max(look.confidence for look in agreed) * min(1, share / 0.7) * (1 if backed else 0.9)
+        )
 
-    def _weight(self, look: Look) -> float:
-        """A point or a minus sign is more often missed than imagined."""
-        return look.confidence**4 * (1.6 if re.search("[-.,:]", look.text) else 1)
-
-    def _looks(self, frames: Sequence[Frame]) -> Iterator[Look | None]:
+    def _looks(self, frames: Sequence[Frame]) -> Iterator[tuple[Framing, Look | None]]:
+        """In the framings that have served best so far."""
         found = None if self._fixed else self._detected(frames[0])
-        for number, (across, down) in enumerate(FRAMINGS):
+        for number, framing in enumerate(sorted(FRAMINGS, key=lambda each: -self._merits[each])[:MOST_LOOKS]):
             frame = frames[number % len(frames)]
-            if number == 3 and self._fixed:  # three framings have not settled it: the text may have grown or moved
+            if number == REFRAMED and self._fixed:
                 found = self._detected(frame)
             quad = _quad(self.line_at(frame.time)) if found is None else found
-            yield self._look(frame, _padded(quad, across / (2 if self._region else 1), down))
+            yield framing, self._look(frame, _padded(quad, framing[0] / (2 if self._region else 1), framing[1]))
 
     def _detected(self, frame: Frame) -> Quad | None:
         line = self.line_at(frame.time)
@@ -102,12 +115,13 @@ class Gauge:
     def _look(self, frame: Frame, quad: Quad) -> Look | None:
         [read] = self._spotter.read(frame.pixels, [quad])
         text = re.sub(r"^([-+]?\d) (?=[\d.]\d?\b)", r"\1", read.text) if self._is_alone else read.text
+        text = _LONE_DIGITS.get(text, text)
         figures, line = figures_in(text), self.line_at(frame.time)
         if (figure := self._chosen(figures, frame.time)) is None:
             return None
         if (confidence := _confidence(read, figure)) < FAINTEST:
             return None
-        return Look(figure.text, figure.unit, confidence, line if self._region else part_of(line, figure))
+        return Look(figure.text, figure.unit, confidence, self._region or part_of(line, figure))
 
     def _chosen(self, figures: Sequence[Figure], time: float) -> Figure | None:
         """The field's own, among those in its line."""
@@ -121,7 +135,12 @@ class Gauge:
             if figure.form != known.figure.form:
                 return 0.0
             if self._is_alone:
-                return len(figure.text) + 9 * bool(figure.unit and figure.unit == known.figure.unit)
+                is_renamed = min(len(figure.before), len(known.figure.before)) > 2 and not alike(
+                    figure.before, known.figure.before
+                )
+                return (
+                    0.0 if is_renamed else len(figure.text) + 9 * bool(figure.unit and figure.unit == known.figure.unit)
+                )
             away = abs(part_of(line, figure).centre[0] - expected.centre[0]) / line.height
             return (
                 0.9 * ((place, len(figures)) in self._slots)
@@ -132,6 +151,11 @@ class Gauge:
 
         best = max(range(len(figures)), key=fit, default=None)
         return figures[best] if best is not None and fit(best) >= 1 else None
+
+
+def _weight(look: Look) -> float:
+    """A point or a minus sign is more often missed than imagined."""
+    return look.confidence**4 * (1.6 if re.search("[-.,:]", look.text) else 1)
 
 
 def _agreement(one: str | None, other: str | None) -> float:

@@ -116,12 +116,14 @@ def _stretches(frames: Iterable[Frame], gauge: Gauge) -> Iterator[_Stretch]:
 
 def _read(stretches: Iterable[_Stretch], gauge: Gauge) -> Iterator[Run]:
     """Short stretches are gathered for a stride, and those between two equal readings are not read."""
+    latest: Run | None = None
 
     def run_of(stretch: _Stretch, look: Look | None) -> Run:
         return Run(stretch.first.time, stretch.last.end, stretch.count, look)
 
     def read(stretch: _Stretch) -> Run:
-        return run_of(stretch, gauge.read([stretch.middle, stretch.last, stretch.first]))
+        expected = latest.text if latest and stretch.count < 3 else None  # steady pixels that changed deserve a vote
+        return run_of(stretch, gauge.read([stretch.middle, stretch.last, stretch.first], expected))
 
     def between(before: Run, unread: Sequence[_Stretch], after: Run) -> list[Run]:
         if before.text == after.text or not unread:
@@ -130,7 +132,6 @@ def _read(stretches: Iterable[_Stretch], gauge: Gauge) -> Iterator[Run]:
         middle = read(unread[half])
         return [*between(before, unread[:half], middle), middle, *between(middle, unread[half + 1 :], after)]
 
-    latest: Run | None = None
     waiting: list[_Stretch] = []
     for stretch in stretches:
         if latest and stretch.last.end - latest.end < STRIDE and stretch.count < 3:

@@ -13,14 +13,14 @@ from readreel.frame import reported
 from readreel.geometry import Box
 from readreel.index.clip import Clip
 from readreel.models.embedder import Embedder
-from readreel.queries.fields import LAPSE, Field, Value, fields_of, joined
+from readreel.queries.fields import LAPSE, Field, Value, as_log, fields_of, joined
 from readreel.queries.figures import decimal_mark, value_of
 from readreel.queries.gauge import SURE, Gauge, Look
 from readreel.queries.naming import FITS, scores
 from readreel.queries.runs import Run, runs_in, smoothed
 from readreel.timecodes import format_time
 
-VERSION = 1  # raise it whenever a closer look would come out differently
+VERSION = 2  # raise it whenever a closer look would come out differently
 LONGEST_NAME = 200  # characters
 TIED = 0.93  # of the best score: higher guesses more often, and lower asks more often
 PLAIN_MATCH = 0.55  # a score by words alone that needs neither the embedder nor a warning
@@ -46,8 +46,8 @@ def follow_value(clip: Clip, what: str, region: Box | None = None) -> Series:
     fields = clip.once("fields", lambda: fields_of(timeline))
     if region:
         field, doubts = _in_region(fields, what, region)
-        if field and region.height > TIGHT * field.box.height:
-            region = None
+        if field and not (field.is_alone and field.stays_put and region.height <= TIGHT * field.box.height):
+            region = None  # it has served to choose the field
     else:
         field, doubts = _named(fields, what)
     values = read_closely(clip, field, region)
@@ -164,6 +164,8 @@ def _named(fields: Sequence[Field], what: str) -> tuple[Field, list[str]]:
         raise DataError(f"no value is called {what!r}: name one of these, or give its --region: {_listed(fields)}")
     best = [field for field, fit in zip(fields, fits, strict=True) if fit >= TIED * top]
     if not _are_one(best):
+        if log := as_log(best):
+            return log, [f"{log.label!r} is on several lines, so the newest was followed"]
         raise DataError(f"several values fit {what!r}: name one, or give its --region: {_listed(best)}")
     # The same label elsewhere at another time is the same value, as when a scoreboard changes corner.
     for field in fields:
