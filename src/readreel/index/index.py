@@ -1,7 +1,6 @@
 """Scans that are made once, whatever the file is called and however many processes ask."""
 
 import hashlib
-import json
 import math
 import os
 from collections.abc import Callable
@@ -16,12 +15,12 @@ from readreel.errors import VideoError
 from readreel.geometry import Box
 from readreel.index.catalogue import Catalogue
 from readreel.index.identity import content_digest, file_state
-from readreel.index.store import Store, dump, load_timeline, load_tracks
+from readreel.index.store import Store, dump, load_timeline
 from readreel.scan.spotter import TextSpotter
 from readreel.timeline import Timeline
 from readreel.video import Video
 
-SCAN_VERSION = 7  # raise it whenever a scan would come out differently, or is stored differently
+SCAN_VERSION = 8  # raise it whenever a scan would come out differently, or is stored differently
 Notes = Callable[[object, Callable[[], Any]], Any]
 
 
@@ -81,7 +80,8 @@ class Index:
         self, path: Path, start: float, end: float, region: Box | None, store: Store | None, state: str
     ) -> Timeline:
         """From the parts that are stored, and new scans of the others."""
-        from readreel.scan.scanner import Part, Scanner
+        from readreel.index.parts import load_part
+        from readreel.scan.scanner import Scanner
 
         def scanned(span: tuple[float, float]) -> str:
             part = scanner.scan_part(*span, report)
@@ -93,6 +93,5 @@ class Index:
         with progress.task(f"Scanning {path.name}", scanner.length) as report:
             for span in scanner.spans:
                 text = store.once(f"part {span[0]:f} {span[1]:f}", partial(scanned, span)) if store else scanned(span)
-                fragments, until, warnings = json.loads(text)
-                parts.append(Part(load_tracks(fragments), until, tuple(warnings)))
+                parts.append(load_part(text))
         return scanner.assemble(parts)

@@ -15,6 +15,7 @@ from readreel import cache
 from readreel.errors import StorageError
 from readreel.geometry import Box
 from readreel.index.seals import sealed, unsealed
+from readreel.screen import Cell, Row, Screen, Table
 from readreel.timeline import Reading, Sighting, Sign, Timeline, Track
 
 _TABLE = "entries (name TEXT PRIMARY KEY, data BLOB NOT NULL)"
@@ -110,11 +111,20 @@ def load_tracks(rows: list[list[Any]]) -> tuple[Track, ...]:
 
 
 def load_timeline(text: str, video: str) -> Timeline:
-    _, width, height, duration, frame_rate, tracks, signs, unclear, warnings, _ = json.loads(text)
+    _, width, height, duration, frame_rate, tracks, signs, unclear, warnings, screens = json.loads(text)
     groups = tuple(Sign(*_track_fields(row[:-1]), tracks=tuple(row[-1])) for row in signs)  # type: ignore[misc]
-    return Timeline(
-        video, width, height, duration, frame_rate, load_tracks(tracks), groups, load_tracks(unclear), tuple(warnings)
-    )
+    read = load_tracks(tracks), groups, load_tracks(unclear)
+    return Timeline(video, width, height, duration, frame_rate, *read, tuple(warnings), tuple(map(_screen, screens)))
+
+
+def _screen(row: list[Any]) -> Screen:
+    text, start, end, time, again, rows, tables, monospaced = row
+    loaded = tuple(Table(_row(header), tuple(map(_row, body))) for header, body in tables)
+    return Screen(text, start, end, time, tuple(again), tuple(map(_row, rows)), loaded, monospaced)
+
+
+def _row(cells: list[Any]) -> Row:
+    return tuple(Cell(text, Box(*box)) for text, box in cells)
 
 
 def _track_fields(row: list[Any]) -> list[Any]:

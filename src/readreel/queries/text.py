@@ -1,15 +1,9 @@
 """A video's slides and screens as text."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
-from readreel import progress
-from readreel.frame import reported
 from readreel.index.clip import Clip
-from readreel.scan.screens.drafts import screens_of
-from readreel.scan.screens.fades import without_fades
-from readreel.scan.screens.layout import laid_out
-from readreel.scan.screens.pieces import detected, read_pieces
-from readreel.scan.screens.snapshots import snapshots
 from readreel.screen import Screen
 
 
@@ -19,13 +13,14 @@ class Transcript(NamedTuple):
 
 
 def transcribe(clip: Clip, at: float | None = None) -> Transcript:
-    """Of the whole video, or of the one frame on screen `at` a time."""
-    video, spotter = clip.video, clip.spotter
-    if at is None and not video.is_photo:
-        with progress.task(f"Reading {video.path.name}", video.duration) as report:
-            sections = screens_of(without_fades(snapshots(reported(video.frames(), report), video.bounds, spotter)))
-    else:
-        frame = video.frame_at(video.span(at, None)[0])
-        text = laid_out(read_pieces(spotter, frame, detected(spotter, frame)))
-        sections = [Screen(text, frame.time, frame.end, frame.time)] if text else []
-    return Transcript(sections, video.warnings)
+    """The timeline's screens, or a close reading of the one frame that shows `at` a time."""
+    if at is None:
+        # Another system's OCR has no screens.
+        timeline = (Clip(clip.video, replace(clip.index, supplied=None)) if clip.index.supplied else clip).scan()
+        return Transcript(list(timeline.screens), list(timeline.warnings))
+    from readreel.scan.screens.layout import screen_of
+    from readreel.scan.screens.pieces import detected, read_pieces
+
+    frame = clip.video.frame_at(clip.video.span(at, None)[0])
+    pieces = read_pieces(clip.spotter, frame, detected(clip.spotter, frame))
+    return Transcript([screen_of(pieces, frame.time, frame.end, frame.time)] if pieces else [], clip.video.warnings)

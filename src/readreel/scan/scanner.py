@@ -1,34 +1,25 @@
-"""A video to its tracks and signs, a part at a time so that a long scan can stop and resume."""
+"""A file to its timeline, a part at a time so that a long scan can stop and resume."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from readreel import progress
 from readreel.errors import UsageError
 from readreel.frame import reported
 from readreel.geometry import Box
-from readreel.scan.assembly import assembled
-from readreel.scan.glances import Glance, glances
 from readreel.scan.spotter import TextSpotter
-from readreel.scan.tracker import FAST, THOROUGH, Tracker
-from readreel.timeline import Timeline, Track
+from readreel.scan.stream import Part, StreamScanner, timeline_of
+from readreel.timeline import Timeline
 from readreel.video import Video
 
 PART = 120.0  # seconds
 
 
-@dataclass(frozen=True)
-class Part:
-    fragments: tuple[Track, ...]
-    end: float
-    warnings: tuple[str, ...]
-
-
 class Scanner:
     def __init__(self, video: Video, spotter: TextSpotter, start: float, end: float, region: Box | None, fast: bool):
-        self._video, self._spotter, self._effort = video, spotter, FAST if fast else THOROUGH
+        self._video, self._spotter, self._fast = video, spotter, fast
         self._start, self._end = video.span(start, end)
         self._area = Box(*(region or video.bounds).clipped(video.bounds).pixels())
         if region and min(self._area.width, self._area.height) < 8:
@@ -41,23 +32,12 @@ class Scanner:
     def scan_part(self, start: float, end: float, report: progress.Report) -> Part:
         """Parts share no state, so stored ones give what an unbroken scan does."""
         frames = reported(self._video.frames(start, end), lambda time: report(min(time - self._start, self.length)))
-        tracker = Tracker(self._spotter, self._video.bounds, self._area, self._effort)
-        fragments, reached = list[Track](), end
-        for step in glances(frames, self._area, self._effort.interval):
-            if isinstance(step, Glance):
-                tracker.update(step)
-            else:
-                fragments, reached = tracker.finish(step), min(end, step.end)
-        fragments = [
-            replace(fragment, start=max(fragment.start, start), end=min(fragment.end, reached))
-            for fragment in fragments
-        ]
-        return Part(tuple(fragments), reached, tuple(self._video.warnings_between(start, end)))
+        stream = StreamScanner(self._spotter, self._video.bounds, self._area, self._fast)
+        stream.feed(frames)
+        return replace(stream.finish().within(start, end), warnings=tuple(self._video.warnings_between(start, end)))
 
     def assemble(self, parts: Sequence[Part]) -> Timeline:
         video = self._video
         duration = max(video.duration, parts[-1].end) if math.isinf(self._end) else video.duration
-        warnings = tuple(dict.fromkeys(warning for part in parts for warning in part.warnings))
-        size = video.width, video.height
-        empty = Timeline(str(video.path), *size, duration, video.frame_rate, warnings=warnings)
-        return assembled(empty, (fragment for part in parts for fragment in part.fragments), self.length)
+        empty = Timeline(str(video.path), video.width, video.height, duration, video.frame_rate)
+        return timeline_of(empty, parts, self.length)

@@ -1,4 +1,4 @@
-"""Copying slides and screens: frames → pieces of text → laid-out sections.
+"""Slides and terminals: the tracker's lines → pieces → snapshots → drafts → screens.
 
-A scan is no basis for this: it drops punctuation that stands alone, and joins lines that differ only slightly.
+Tracks are no basis for this: they drop punctuation that stands alone, and join lines that differ only slightly.
 """

@@ -11,9 +11,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from readreel.numerals import NUMBER, shape
-from readreel.scan.screens.pieces import Piece
+from readreel.scan.screens.pieces import DOUBTFUL, Piece
 
-DOUBTFUL = 0.9
 SCRAP = 4  # characters
 MOST_SLIPS = 3  # in a piece, and no more than one character in five
 FEWEST_SCROLLED = 16  # letters that must have moved together

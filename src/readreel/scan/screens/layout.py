@@ -1,5 +1,6 @@
-"""Pieces of text set out as plain text, with their rows, columns and indentation."""
+"""Pieces of text set out as a screen, with their rows, columns and indentation."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median, median_low
@@ -8,27 +9,42 @@ from textwrap import dedent
 from rich.cells import cell_len
 
 from readreel.geometry import Box, in_rows
-from readreel.scan.screens.grid import grid_of
-from readreel.scan.screens.pieces import Piece
+from readreel.scan.screens.grid import Grid, grid_of
+from readreel.scan.screens.pieces import BULLETS, Piece
+from readreel.scan.screens.tables import tables_in
+from readreel.screen import Cell, Row, Screen
 from readreel.words import printable
 
 GUTTER = 2  # spaces between columns, at the least
 MOST_BLANK_ROWS = 2
+_PHRASE = re.compile(rf"(?:[{BULLETS}] +)?[^\s|│]+(?: [^\s|│]+)*")  # wider spaces and rules part a grid's cells
 
 
-def laid_out(pieces: Sequence[Piece]) -> str:
-    if not pieces:
-        return ""
+def screen_of(pieces: Sequence[Piece], start: float, end: float, time: float) -> Screen:
     rows = [[pieces[index] for index in row] for row in in_rows([piece.box for piece in pieces])]
-    texts = _on_grid(rows) or _in_columns(rows)
-    blanks = _blank_rows([Box.around(piece.box for piece in row) for row in rows])
-    return dedent("\n".join("\n" * blank + printable(text) for blank, text in zip(blanks, texts, strict=True)))
+    boxes = [Box.around(piece.box for piece in row) for row in rows]
+    if grid := grid_of(pieces):
+        texts = _on_grid(rows, grid)
+        cells = tuple(_grid_cells(text, box, grid) for text, box in zip(texts, boxes, strict=True))
+    else:
+        cells = tuple(map(_cells, rows))
+        texts = _in_columns(cells)
+    lines = ("\n" * blank + printable(text) for blank, text in zip(_blank_rows(boxes), texts, strict=True))
+    return Screen(dedent("\n".join(lines)), start, end, time, (), cells, tables_in(cells), monospaced=bool(grid))
 
 
-def _on_grid(rows: Sequence[Sequence[Piece]]) -> list[str] | None:
-    grid = grid_of([piece for row in rows for piece in row])
-    if grid is None:
-        return None
+def _grid_cells(text: str, row: Box, grid: Grid) -> Row:
+    """`text` is the whole row, from the picture's left edge."""
+
+    def edge(at: int) -> float:
+        return grid.origin + (grid.cell(0) + cell_len(text[:at])) * grid.pitch
+
+    found = _PHRASE.finditer(text)
+    cells = tuple(Cell(printable(m[0]), row._replace(x1=max(0, edge(m.start())), x2=edge(m.end()))) for m in found)
+    return cells or (Cell(text.strip(), row),)
+
+
+def _on_grid(rows: Sequence[Sequence[Piece]], grid: Grid) -> list[str]:
     texts = []
     for row in rows:
         text = ""
@@ -39,10 +55,10 @@ def _on_grid(rows: Sequence[Sequence[Piece]]) -> list[str] | None:
     return texts
 
 
-def _in_columns(rows: Sequence[Sequence[Piece]]) -> list[str]:
+def _in_columns(rows: Sequence[Row]) -> list[str]:
     """For proportional type: pieces that start in line on screen start in line in the text."""
-    unit = median(piece.box.width / cell_len(piece.text) for row in rows for piece in row for _ in piece.text)
-    cells = sorted((box.x1, number, text) for number, row in enumerate(rows) for box, text in _cells(row))
+    unit = median(box.width / max(1, cell_len(text)) for row in rows for text, box in row for _ in text)
+    cells = sorted((box.x1, number, text) for number, row in enumerate(rows) for text, box in row)
     stops: list[list[tuple[float, int, str]]] = []
     for cell in cells:
         if stops and cell[0] - stops[-1][0][0] < 0.8 * unit:
@@ -58,16 +74,16 @@ def _in_columns(rows: Sequence[Sequence[Piece]]) -> list[str]:
     return texts
 
 
-def _cells(row: Sequence[Piece]) -> list[tuple[Box, str]]:
-    """Pieces only a word's space apart are one phrase."""
-    cells = [(row[0].box, row[0].text)]
+def _cells(row: Sequence[Piece]) -> Row:
+    """Pieces only a word's space apart are one phrase, and a bullet belongs to what follows it."""
+    cells = [Cell(row[0].text, row[0].box)]
     for piece in row[1:]:
-        box, text = cells[-1]
-        if piece.box.x1 - box.x2 < 0.7 * min(box.height, piece.box.height):
-            cells[-1] = Box.around([box, piece.box]), f"{text} {piece.text}"
+        text, box = cells[-1]
+        if piece.box.x1 - box.x2 < 0.7 * min(box.height, piece.box.height) or text in BULLETS:
+            cells[-1] = Cell(f"{text} {piece.text}", Box.around([box, piece.box]))
         else:
-            cells.append((piece.box, piece.text))
-    return cells
+            cells.append(Cell(piece.text, piece.box))
+    return tuple(Cell(printable(text), box) for text, box in cells)
 
 
 def _blank_rows(boxes: Sequence[Box]) -> list[int]:

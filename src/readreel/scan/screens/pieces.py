@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from statistics import median
@@ -17,32 +17,43 @@ import numpy as np
 from readreel.frame import Frame
 from readreel.geometry import Box, in_rows
 from readreel.scan.detector import Detection, detection_scale, lines_in
-from readreel.scan.patches import Patch
 from readreel.scan.spotter import Recognition, TextSpotter
+from readreel.scan.vicinity import Vicinity
 
 READ = 0.7  # the confidence below which a line is taken for a picture
 SHORT_READ = 0.8
+DOUBTFUL = 0.9  # a character's confidence, below which another reading may be better
 INK = 40  # grey levels from the paper
 MOST_MARKS = 300  # any more outside the lines, and the picture is a photo
 QUOTES = '"'  # as a whole piece, it stands for a run of any length
-_BULLETS = "•·∙●◦○▪■"
+BULLETS = "•·∙●◦○▪■"
 _TYPED = str.maketrans("\u223c\u2217", "~*")  # the recogniser's mathematical twins of keyboard characters
 
 
 @dataclass(frozen=True)
 class Piece:
-    """A run of text on one row. `box` fits the ink from side to side, and `ink` says which of its columns hold any."""
+    """A run of text on one row. `box` fits the ink from side to side."""
 
     reading: Recognition
     box: Box
     line: Box = field(repr=False)  # what was read
-    ink: Any = field(repr=False, compare=False)
-    patch: Patch = field(repr=False, compare=False)
+    columns: str = field(repr=False)  # of pixels in `box`: "x" for each that holds ink, and a space for the others
+    paper: float = field(repr=False)  # the grey level behind it
+
+    @property
+    def ink(self) -> Any:
+        return np.frombuffer(self.columns.encode(), np.uint8) == ord("x")
+
+    def lowered(self, distance: float) -> Piece:
+        return replace(self, box=self.box.shifted(0, distance))
 
     @cached_property
     def text(self) -> str:
         text = self.reading.text.translate(_TYPED)
-        return f"• {text[1:].lstrip()}".rstrip() if text[0] in _BULLETS else text
+        return f"• {text[1:].lstrip()}".rstrip() if text[0] in BULLETS else text
+
+
+Line = tuple[Detection, Recognition]
 
 
 def detected(spotter: TextSpotter, frame: Frame, regions: Sequence[Box] | None = None) -> list[Detection]:
@@ -52,38 +63,72 @@ def detected(spotter: TextSpotter, frame: Frame, regions: Sequence[Box] | None =
 
 
 def read_pieces(
-    spotter: TextSpotter, frame: Frame, lines: Sequence[Detection], known: Sequence[Piece] = ()
+    spotter: TextSpotter,
+    frame: Frame,
+    lines: Sequence[Detection],
+    known: Sequence[Piece] = (),
+    read: Sequence[Line] = (),
+    within: Sequence[Box] | None = None,
 ) -> list[Piece]:
-    """The text of the detected `lines` and of the marks beside them. `known` pieces are kept without reading again."""
+    """The text of the detected `lines`, and of the marks that lie beside them or `within` some regions.
+
+    `known` pieces are kept, and what has been `read` already is not read again without cause.
+    """
     if not lines and not known:
         return []
     height = median([*(line.height for line in lines), *(piece.box.height for piece in known)])
-    pixels, marks = _marks(frame, height)
-    loose = _uncovered(marks, [*(line.box for line in lines), *(piece.line for piece in known)])
+    covered = [*(line.box for line in lines), *(piece.line for piece in known)]
+    marks, cursors = _without_cursors(blots(frame, height), covered, height)
+    pixels = _painted_out(frame.pixels, cursors)
+    loose = uncovered(marks, covered)
     loose = loose if len(loose) <= MOST_MARKS else []
     slanted = [line for line in lines if 1.4 * line.height < line.box.height > 1.5 * height]
     level = _joined([line.box for line in lines if all(line is not other for other in slanted)])
     boxes = (box.padded(max(0, box.height - box.width) / 2, 0) for box in (_with_marks(box, loose) for box in level))
     wanted = [*slanted, *(_line(box.clipped(frame.bounds)) for box in boxes)]
+    read = [(line, reading) for line, reading in read if not any(map(line.box.overlaps, cursors))]
     pieces = list(known)
-    for line, reading in zip(wanted, map(_tidied, spotter.read(pixels, [line.quad for line in wanted])), strict=True):
+    for line, reading in zip(wanted, map(_tidied, _readings(spotter, pixels, wanted, read)), strict=True):
         if _is_text(reading) and (len(reading.text) > 1 or line.box.height > 1.5 * height or reading.text.isdigit()):
-            pieces.append(_piece(reading, line.box, frame, pixels))
-    loose = _uncovered(marks, [piece.line for piece in pieces])
+            pieces.append(_piece(reading, line.box, pixels))
+    loose = uncovered(marks, [piece.line for piece in pieces])
     guide = min((p for p in pieces if _can_guide(p, height)), key=lambda piece: piece.box.width, default=None)
     if guide and len(loose) <= MOST_MARKS:
         for box in _strays(loose, [piece.line for piece in pieces], height):
-            reading = _tidied(_read_after(guide, box := box.clipped(frame.bounds), spotter, pixels))
-            if _is_text(reading) and _on_same_paper(box, pieces, frame):
-                pieces.append(_piece(reading, box, frame, pixels))
+            if (within is None or any(map(box.overlaps, within))) and _on_same_paper(box, pieces, frame):
+                reading = _tidied(_read_after(guide, box := box.clipped(frame.bounds), spotter, pixels))
+                pieces += [_piece(reading, box, pixels)] if _is_text(reading) else []
     return pieces
+
+
+def is_sure(reading: Recognition) -> bool:
+    """Of every character. A space is seldom read surely, and a second reading is no surer of it."""
+    letters = zip(reading.text, reading.confidences, strict=True)
+    return min((confidence for letter, confidence in letters if letter != " "), default=0) >= DOUBTFUL
+
+
+def _readings(
+    spotter: TextSpotter, pixels: Any, wanted: Sequence[Detection], read: Sequence[Line]
+) -> list[Recognition]:
+    """A line is read again only if it was doubtful, or has gained a mark or a neighbour."""
+    earlier = Vicinity[Line]()
+    for line, reading in read:
+        earlier.add((line, reading), line.box, math.inf)
+    sure = {
+        number: reading
+        for number, (_, box) in enumerate(wanted)
+        for line, reading in earlier.near(box).values()
+        if is_sure(reading) and max(map(abs, np.subtract(box, line.box))) < box.height / 5
+    }
+    fresh = iter(spotter.read(pixels, [line.quad for number, line in enumerate(wanted) if number not in sure]))
+    return [sure.get(number) or next(fresh) for number in range(len(wanted))]
 
 
 def _is_text(reading: Recognition) -> bool:
     """The recogniser makes a character or two of many a rule or icon."""
     text = reading.text
-    stroke = len(text) == 1 and not text.isascii() and text not in _BULLETS and (not text.isalpha() or text in "一二口")
-    return reading.confidence >= (READ if len(text) > 3 else SHORT_READ) and not stroke
+    stroke = len(text) == 1 and not text.isascii() and text not in BULLETS and (not text.isalpha() or text in "一二口")
+    return reading.confidence >= (READ if len(text) > 3 else SHORT_READ) and not (stroke or reading.foreign)
 
 
 def _tidied(reading: Recognition) -> Recognition:
@@ -110,24 +155,35 @@ def _read_after(guide: Piece, box: Box, spotter: TextSpotter, pixels: Any) -> Re
     return Recognition(text, reading.confidences[len(reading.text) - len(text) :])
 
 
-def _marks(frame: Frame, height: float) -> tuple[Any, list[Box]]:
-    """The picture with any block cursor painted out, and the blots of ink that are no larger than a letter."""
-    grey, pixels = frame.grey, frame.pixels
+def blots(frame: Frame, height: float) -> dict[Box, int]:
+    """The blots of ink that are no larger than a letter of a line of that height, each with its area."""
+    grey = frame.grey
     small = cv2.resize(grey, None, fx=(shrink := min(1, 5 / height)), fy=shrink, interpolation=cv2.INTER_NEAREST)
     paper = cv2.resize(cv2.medianBlur(small, 15), grey.shape[::-1])
-    _, _, blots, _ = cv2.connectedComponentsWithStats((cv2.absdiff(grey, paper) > INK).view(np.uint8))
-    marks = []
-    for x, y, across, down, area in blots[1:][(blots[1:, 2:4] < 1.5 * height).all(1) & (blots[1:, 4] > 5)].tolist():
-        box = Box(x, y, x + across, y + down)
-        if down > 0.7 * height and 1.5 < down / across < 3 and area > 0.9 * box.area:
-            pixels = pixels.copy() if pixels is frame.pixels else pixels
-            pixels[box.padded(1, 1).slices()] = np.median(pixels[box.padded(across, 3).slices()], (0, 1))
-        else:
-            marks.append(box)
-    return pixels, marks
+    found = cv2.connectedComponentsWithStats((cv2.absdiff(grey, paper) > INK).view(np.uint8))[2][1:]
+    found = found[(found[:, 2:4] < 1.5 * height).all(1) & (found[:, 4] > 5)]
+    return {Box(x, y, x + across, y + down): area for x, y, across, down, area in found.tolist()}
 
 
-def _uncovered(marks: Sequence[Box], boxes: Sequence[Box]) -> list[Box]:
+def _without_cursors(found: dict[Box, int], lines: Sequence[Box], height: float) -> tuple[list[Box], list[Box]]:
+    """The marks, and apart from them the block cursors. The stem of a bold heading's i is as solid, but less tall."""
+    solid = (box for box, area in found.items() if 1.5 < box.height / box.width < 3 and area > 0.9 * box.area)
+    cursors = [
+        box
+        for box in solid
+        if box.height > 0.7 * max([height, *(line.height for line in lines if box.share_inside(line) > 0.9)])
+    ]
+    return [box for box in found if box not in cursors], cursors
+
+
+def _painted_out(pixels: Any, boxes: Sequence[Box]) -> Any:
+    pixels = pixels.copy() if boxes else pixels
+    for box in boxes:
+        pixels[box.padded(1, 1).slices()] = np.median(pixels[box.padded(box.width, 3).slices()], (0, 1))
+    return pixels
+
+
+def uncovered(marks: Sequence[Box], boxes: Sequence[Box]) -> list[Box]:
     x, y = np.array([mark.centre for mark in marks]).reshape(-1, 2).T[..., None]
     x1, y1, x2, y2 = np.array(boxes).reshape(-1, 4).T
     covered = ((x1 <= x) & (x <= x2) & (y1 <= y) & (y <= y2)).any(1)
@@ -185,11 +241,12 @@ def _line(box: Box) -> Detection:
     )
 
 
-def _piece(reading: Recognition, line: Box, frame: Frame, pixels: Any) -> Piece:
+def _piece(reading: Recognition, line: Box, pixels: Any) -> Piece:
     band = cv2.cvtColor(pixels[line._replace(y1=line.y1 + 0.12 * line.height).slices()], cv2.COLOR_RGB2GRAY)
-    strength = np.abs(band - np.median(band)).max(0)
+    strength = np.abs(band - (paper := float(np.median(band)))).max(0)
     ink = strength >= 0.35 * strength.max()
     first, last = np.flatnonzero(ink)[[0, -1]].tolist()
     left = max(0, line.pixels()[0])
     box = line._replace(x1=left + first, x2=left + last + 1)
-    return Piece(reading, box, line, ink[first : last + 1], Patch(frame, box.padded(0, -0.15 * box.height)))
+    reading = Recognition(reading.text, tuple(round(value, 4) for value in reading.confidences))  # it is stored
+    return Piece(reading, box, line, "".join(np.where(ink[first : last + 1], "x", " ")), paper)
