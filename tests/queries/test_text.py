@@ -6,8 +6,10 @@ from PIL import Image, ImageDraw
 from text_quality import tally, without_spacing
 
 from readreel.exports.markdown import markdown
+from readreel.geometry import Box
 from readreel.reader import Reader
-from readreel.screen import Screen
+from readreel.scan import scanner
+from readreel.screen import Cell, Screen, Table
 from readreel.synthetic.boards import font
 from readreel.video.encoder import write_video
 
@@ -84,12 +86,63 @@ def test_text_cannot_leave_its_code_block():
     assert written == "## 1:01.0 (again at 2:10.0)\n\n````text\n```\n# <script>\n````"
 
 
-def test_a_terminal_that_scrolls_is_one_section(reader, tmp_path):
+def test_a_table_cannot_hold_markup():
+    texts = ("a|b", "<img src=x>"), ("[x](http://y)", "`*1*`\\")
+    header, row = (tuple(Cell(text, Box(0, 0, 1, 1)) for text in pair) for pair in texts)
+    screen = Screen("first\nsecond", 0, 1, 0, (), (header, row), (Table(header, (row,)),))
+    assert markdown([screen]).splitlines()[2:] == [
+        r"| a\|b | \<img src=x\> |",
+        "| --- | --- |",
+        r"| \[x\](http\://y) | \`\*1\*\`\\ |",
+    ]
+
+
+@pytest.fixture(scope="module")
+def sheds(tmp_path_factory):
+    """A table under a title, while captions come and go."""
+    cells = [("Shed", "Rakes", "Hoes"), ("North", "14", "7"), ("South", "", "25")]
+    table = [
+        Caption(text, x=30 + 150 * n, y=70 + 36 * m, size=22)
+        for m, row in enumerate(cells)
+        for n, text in enumerate(row)
+    ]
+    spoken = [
+        Caption(words, n, n + 1, 140, 235, 20) for n, words in enumerate(["welcome back", "count them", "any more"])
+    ]
+    captions = [Caption("Our tools", x=30, y=20, size=26), *table, *spoken]
+    return caption_video(tmp_path_factory.mktemp("sheds") / "sheds.mp4", captions, 3)
+
+
+def test_a_markdown_file_gets_real_tables_and_the_terminal_their_layout(command, sheds, tmp_path):
+    assert command("text", sheds, "-o", tmp_path / "notes.md").out == ""
+    assert (tmp_path / "notes.md").read_text() == (
+        "## 0:00.0\n\nOur tools\n\n| Shed | Rakes | Hoes |\n| --- | --- | --- |\n| North | 14 | 7 |\n| South |  | 25 |\n"
+    )
+    assert ["North", "14", "7"] in [line.split() for line in command("text", sheds).out.splitlines()]
+    [section] = command("text", sheds, "--json").lines
+    assert section["tables"][0]["rows"] == [["North", "14", "7"], ["South", "", "25"]]
+
+
+def test_the_video_is_never_overwritten(command, sheds):
+    before = sheds.read_bytes()
+    assert (command("text", sheds, "-o", sheds).code, sheds.read_bytes()) == (2, before)
+
+
+def test_screens_are_stored_with_the_scan(sheds, monkeypatch):
+    screens = Reader().scan(sheds).screens
+    monkeypatch.delattr(scanner.Scanner, "scan_part")
+    assert screens[0].tables
+    assert Reader().transcript(sheds).sections == list(screens)
+
+
+@pytest.mark.parametrize("part", [120, 1.5])
+def test_a_terminal_that_scrolls_is_one_section(tmp_path, monkeypatch, part):
+    monkeypatch.setattr(scanner, "PART", part)
     names = "amber birch cedar delta ember fjord grove heath inlet jetty knoll larch marsh north oasis".split()  # noqa: SIM905
     rows = [f"copied {name}.txt in {7 * number} ms" for number, name in enumerate(names)]
     states = [np.asarray(console(["backup log", *rows[:shown][-8:]])) for shown in (6, 11, 15)]
     write_video(tmp_path / "log.mp4", (state for state in states for _ in range(FPS)), FPS)
-    assert texts(reader, tmp_path / "log.mp4") == ["\n".join(["backup log", *rows])]
+    assert texts(Reader(index=tmp_path / "index"), tmp_path / "log.mp4") == ["\n".join(["backup log", *rows])]
 
 
 @pytest.mark.parametrize(("seconds_each", "shown"), [(0.5, [43]), (2, [40, 41, 42, 43])])

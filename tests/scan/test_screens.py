@@ -2,39 +2,48 @@
 
 from random import Random
 from string import ascii_lowercase
-from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from readreel.geometry import Box
 from readreel.scan.screens import drafts
+from readreel.scan.screens.asides import Stir, without_asides
 from readreel.scan.screens.changes import scroll_between, survives
 from readreel.scan.screens.pieces import Piece
-from readreel.scan.screens.snapshots import Snapshot
+from readreel.scan.screens.snapshot import Snapshot
+from readreel.scan.screens.tables import tables_in
 from readreel.scan.spotter import Recognition
+from readreel.screen import Cell
 
-CHANGED = SimpleNamespace(is_unchanged_in=lambda frame: False)
+WHITE, BLACK = 255, 0
 
 
-def piece(text, x=100, row=0, doubtful=()):
+def piece(text, x=100, row=0, doubtful=(), paper=WHITE):
     box = Box(x, 150 + 60 * row, x + 14 * len(text), 180 + 60 * row)
     confidences = tuple(0.6 if at in doubtful else 0.99 for at in range(len(text)))
-    return Piece(Recognition(text, confidences), box, box, None, CHANGED)
+    return Piece(Recognition(text, confidences), box, box, "x" * int(box.width), paper)
+
+
+def gathered(states, stirs=(), start=0.0):
+    """Drafts, from lists of pieces that stay for so many seconds."""
+    snapshots = []
+    for pieces, seconds in states:
+        snapshots.append(Snapshot(pieces, start, start, True, 720, WHITE))
+        start += seconds
+    return drafts.drafts_of(without_asides(snapshots, stirs, start), start)
+
+
+def lines(found):
+    return [[" ".join(cell.text for cell in row) for row in screen.rows] for screen in drafts.screens_of(found)]
 
 
 @pytest.fixture
-def shown(monkeypatch):
+def shown():
     """The text and start of each section, from slides of a title and a piece that stay for so many seconds."""
-    monkeypatch.setattr(drafts, "laid_out", lambda pieces: pieces[-1].text)
 
     def show(*slides):
-        time, screens = 0.0, []
-        for body, seconds in slides:
-            frame = SimpleNamespace(time=time, end=time + seconds, grey=np.zeros((720, 1)))
-            screens.append(Snapshot(frame, [piece("Results", row=-1), body], time, True))
-            time += seconds
-        return [(section.text, section.start) for section in drafts.screens_of([*screens, time])]
+        found = gathered(([piece("Results", row=-1), body], seconds) for body, seconds in slides)
+        return [(screen.rows[-1][-1].text, screen.start) for screen in drafts.screens_of(found)]
 
     return show
 
@@ -131,3 +140,76 @@ def test_identical_lines_that_scroll_are_not_compared_with_every_other(monkeypat
     comparisons = counted(monkeypatch, Box, "overlaps")
     assert scroll_between(before, [*before[:-1], piece("Done", row=79)]) == (60, [], before[:1])
     assert len(comparisons) < 10 * len(before)
+
+
+SLIDE = [piece("Storing apples", row=-1), piece("Keep them cool and dark"), piece("Check the crates weekly", row=1)]
+SLIDE_TEXT = [each.text for each in SLIDE]
+SPOKEN = ["so welcome back", "a cellar works well", "any questions so far"]
+
+
+@pytest.mark.parametrize(
+    ("row", "paper", "seconds"),
+    [(8, BLACK, 4), (8, WHITE, 4), (-2, BLACK, 4), (3, BLACK, 1)],
+    ids=["caption", "caption without a plate", "caption at the top", "menu"],
+)
+def test_what_comes_and_goes_beside_a_slide_is_no_part_of_it(row, paper, seconds):
+    states = [([*SLIDE, piece(words, row=row, paper=paper)], seconds) for words in SPOKEN]
+    assert lines(gathered(states)) == [SLIDE_TEXT]
+
+
+@pytest.mark.parametrize(
+    ("texts", "row", "seconds"),
+    [(SPOKEN, 3, 4), (SPOKEN, 8, 20), (["Dose 5", "Dose 50", "Dose 500"], 8, 4)],
+    ids=["in the body", "lasting", "values"],
+)
+def test_a_line_that_is_meant_to_be_read_is_not_taken_for_a_caption(texts, row, seconds):
+    states = [([*SLIDE, piece(text, row=row, paper=BLACK)], seconds) for text in texts]
+    assert lines(gathered(states)) == [[*SLIDE_TEXT, text] for text in texts]
+
+
+def test_what_a_speakers_camera_sees_is_no_part_of_the_slide():
+    states = [([*SLIDE, piece(sign, x=900, row=2, paper=90)], 10) for sign in ("EXIT", "Library")]
+    stirs = [Stir(second, Box(860, 200, 1200, 420)) for second in range(20)]
+    assert (len(lines(gathered(states))), lines(gathered(states, stirs))) == (2, [SLIDE_TEXT])
+
+
+def test_a_command_that_is_corrected_appears_once():
+    typed = ["shop> se", "shop> sele", "shop> SELECT * FROM or", "shop> SELECT * FROM my_orders;"]
+    assert lines(gathered(([piece(text)], 1) for text in typed)) == [typed[-1:]]
+
+
+def test_a_terminal_that_scrolls_through_the_end_of_a_part_is_one_screen():
+    log = [f"copied {name}" for name in ("amber", "birch", "cedar", "delta", "ember", "fjord", "grove")]
+    states = [([piece(text, row=row) for row, text in enumerate(log[top : top + 4])], 2) for top in range(4)]
+    both = drafts.joined(gathered(states[:2]), gathered(states[1:], start=4))
+    [screen] = drafts.screens_of(both)
+    assert (lines(both), screen.start, screen.end) == ([log], 0, 10)
+    assert screen.rows[-1][0].box == states[-1][0][-1].box
+
+
+def test_a_meter_that_runs_through_the_end_of_a_part_is_one_screen():
+    states = [([piece(f"Total {40 + n}")], 1) for n in range(12)]
+    assert lines(drafts.joined(gathered(states[:6]), gathered(states[5:], start=6))) == [["Total 51"]]
+
+
+def tables(*rows):
+    """Each row maps where a cell starts to its text."""
+    cells = [tuple(Cell(text, piece(text, x, n).box) for x, text in row.items()) for n, row in enumerate(rows)]
+    return [[[cell.text for cell in row] for row in (table.header, *table.rows)] for table in tables_in(cells)]
+
+
+def test_a_table_keeps_its_empty_cells_and_leaves_out_its_title():
+    rows = {300: "Rakes", 500: "Hoes"}, {0: "North", 320: "1", 510: "7"}, {0: "South"}, {0: "East", 500: "25"}
+    assert tables({0: "Tools in the sheds this spring"}, *rows, {0: "Yard", 320: "2", 510: "3"}, {0: "Page 2"}) == [
+        [["", "Rakes", "Hoes"], ["North", "1", "7"], ["South", "", ""], ["East", "", "25"], ["Yard", "2", "3"]]
+    ]
+
+
+def test_figures_set_to_the_right_stay_under_their_heading():
+    rows = {0: "Town", 300: "Km"}, {0: "Ely", 400: "12"}, {0: "Bath", 386: "340"}
+    assert tables(*rows) == [[["Town", "Km"], ["Ely", "12"], ["Bath", "340"]]]
+
+
+def test_lists_side_by_side_and_diagrams_are_no_tables():
+    assert tables(*[{0: "• Cheap", 400: "• Slow"}] * 4) == []
+    assert tables({600: "Redis"}, {0: "Browser", 200: "Proxy", 400: "App"}, {600: "Postgres"}) == []

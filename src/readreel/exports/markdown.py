@@ -8,7 +8,8 @@ from textwrap import dedent
 from readreel.screen import Row, Screen, Table
 from readreel.timecodes import format_time
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#]|^[-+=]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\.|@")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#]|^[-+=]|(?<=^\d)[.)](?= |$)|(?<=^\d\d)[.)](?= |$)|:(?=//)|(?<=www)\.|@")
+_PROMPTS = "$ ", ">>> "
 _BULLET = re.compile(r"( *)[•\-–*] +(.*)")
 
 
@@ -51,7 +52,7 @@ def _prose(text: str) -> str | None:
     indents: list[int] = []
     for line in filter(str.strip, text.split("\n")):
         item = _BULLET.fullmatch(line)
-        if "  " in (item[2] if item else line):
+        if "  " in (item[2] if item else line) or line.startswith(_PROMPTS):
             return None
         if item:
             lead, indents = "\n" if indents else "\n\n", [*(n for n in indents if n < len(item[1])), len(item[1])]

@@ -61,7 +61,9 @@ class StreamScanner:
         for glance in glances(self._noted(frames), self._area, self._effort.interval):
             if isinstance(glance, Glance):
                 # Whatever showed before the break may have gone.
-                self._read(replace(glance, regions=[self._area], frames=[resumed, *glance.frames]) if resumed else glance)
+                self._read(
+                    replace(glance, regions=[self._area], frames=[resumed, *glance.frames]) if resumed else glance
+                )
                 resumed = None
 
     def timeline(self, source: str = "") -> Timeline:

@@ -1,4 +1,4 @@
-"""Text that comes and goes beside a screen's own: live captions, menus that pop up, and what a speaker's camera sees."""
+"""Text that comes and goes beside a screen's own: live captions, menus, and what a speaker's camera sees."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -56,8 +56,10 @@ def _filmed(snapshots: Sequence[Snapshot], stirs: Sequence[Stir]) -> Iterator[Pi
         for piece in snapshot.pieces if len(insets) >= CAMERA_STIRS else ():
             around = [box for box in insets if box.contains(piece.box) and box.height > 3 * piece.box.height]
             own = [other for other in snapshot.pieces if not any(map(other.box.overlaps, around))]
-            if len(around) >= CAMERA_STIRS and _is_on_a_plate(piece, snapshot) and 2 * letters(own) > letters(
-                snapshot.pieces
+            if (
+                len(around) >= CAMERA_STIRS
+                and _is_on_a_plate(piece, snapshot)
+                and 2 * letters(own) > letters(snapshot.pieces)
             ):
                 yield piece
 

@@ -5,14 +5,17 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Prefix
 
+from readreel.geometry import Box
 from readreel.numerals import NUMBER, shape
 from readreel.scan.screens.pieces import DOUBTFUL, Piece
 
+LEGIBLE = 0.93  # a piece's mean confidence: clean print has over 0.97
 SCRAP = 4  # characters
 MOST_SLIPS = 3  # in a piece, and no more than one character in five
 FEWEST_SCROLLED = 16  # letters that must have moved together
@@ -108,6 +111,25 @@ def is_another_value(piece: Piece, later: Sequence[Piece]) -> bool:
     """Whether it ends in a number or a code that has grown, as "5" does into "50". A word that grows is being typed."""
     longer = (other for other in _in_place_of(piece, later) if other.box.x2 > piece.box.x2 + piece.box.height / 5)
     return any(_VALUE_GOES_ON.match(piece.text[-1] + other.text.partition(piece.text)[2]) for other in longer)
+
+
+def is_typed_on(piece: Piece, later: Sequence[Piece]) -> bool:
+    old, now = _solid([piece]), _solid(_in_place_of(piece, later))
+    return len(now) > len(old) and now.startswith(old)
+
+
+def starts_alike(row: Sequence[Piece], later: Sequence[Piece]) -> bool:
+    """Whether over half of the row's text still starts it."""
+    row = sorted(row, key=lambda piece: piece.box.x1)
+    old, now = _solid(row), _solid(_in_place_of(replace(row[0], box=Box.around(p.box for p in row)), later))
+    return 2 * Prefix.similarity(old, now) > len(old)
+
+
+def is_misread(piece: Piece, later: Sequence[Piece]) -> bool:
+    """Whether it or what is now in its place is barely legible, as handwriting is. A number is never a slip."""
+    there = _in_place_of(piece, later)
+    barely = any(each.reading.confidence < LEGIBLE for each in (piece, *there))
+    return barely and set(NUMBER.findall(piece.text)) <= set(NUMBER.findall(_solid(there)))
 
 
 def _is_scrap(text: str) -> bool:

@@ -3,10 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from readreel.geometry import Box
+from readreel.geometry import Box, side_by_side
 from readreel.numerals import CLOCK
 from readreel.scan.counters import keeps_ticking
-from readreel.scan.screens.changes import is_another_value, letters, only_numbers_differ, scroll_between, survives
+from readreel.scan.screens.changes import (
+    is_another_value,
+    is_misread,
+    is_typed_on,
+    letters,
+    only_numbers_differ,
+    scroll_between,
+    starts_alike,
+    survives,
+)
 from readreel.scan.screens.layout import screen_of
 from readreel.scan.screens.lookup import Lookup, Wording
 from readreel.scan.screens.pieces import Piece
@@ -16,6 +25,7 @@ from readreel.screen import Screen
 TICKS = 4
 SETTLED = 1.3  # seconds after which text that is still changing counts as shown
 HELD = 2.6  # seconds: values that stay this long were meant to be read
+SCRAWL = 0.2  # of a screen's letters: so many may be read otherwise, if barely legible, and make no new section
 SEAM = 0.5  # seconds between two parts' drafts, beyond which something else was shown
 MARGIN = 0.1  # of the picture's height
 
@@ -34,6 +44,7 @@ class Draft:
     above: Sequence[Piece] = ()
     scrolled: float = 0.0
     live: bool = False  # its numbers keep changing
+    typing: float | None = None  # how far down the row is that last grew longer
     since: dict[str, float] = field(default_factory=dict)  # when each text appeared, if not at the start
 
     @classmethod
@@ -70,7 +81,11 @@ class Draft:
     def take(self, snapshot: Snapshot) -> bool:
         """Adds the screen if it carries this section on."""
         lost = [piece for piece in self.pieces if not snapshot.keeps(piece)]
-        changed, lost = bool(lost), [piece for piece in lost if not self._only_counts(piece, snapshot)]
+        changed = bool(lost)
+        lost = [p for p in lost if not (self._only_counts(p, snapshot) or self._is_being_edited(p, snapshot))]
+        if letters(lost) <= SCRAWL * letters(self.pieces) and all(is_misread(p, snapshot.pieces) for p in lost):
+            lost = []
+        self.typing = next((p.box.centre[1] for p in self.pieces if is_typed_on(p, snapshot.pieces)), self.typing)
         before = letters(self.pieces)
         known = {piece.text: self.since.get(piece.text, self.start) for piece in self.pieces}
         held = (piece for piece in self.pieces if snapshot.start - known[piece.text] > HELD)
@@ -91,12 +106,17 @@ class Draft:
         self.steady = self.steady or snapshot.steady or snapshot.start > self.start + SETTLED
         return True
 
+    def _is_being_edited(self, piece: Piece, snapshot: Snapshot) -> bool:
+        """Whether it is on a row that was being typed, and has now been corrected or completed."""
+        fresh = snapshot.start - self.since.get(piece.text, self.start) <= HELD
+        typed = self.typing is not None and piece.box.y1 < self.typing < piece.box.y2
+        row = [other for other in self.pieces if side_by_side(other.box, piece.box) or other is piece]
+        return fresh and typed and starts_alike(row, snapshot.pieces)
+
     def _only_counts(self, piece: Piece, snapshot: Snapshot) -> bool:
         """Whether it is a clock in the margin, or the page number of a slide that builds up over several pages."""
         in_margin = not MARGIN < piece.box.centre[1] / snapshot.height < 1 - MARGIN
-        grew = (
-            letters(snapshot.pieces) > letters(self.pieces) + 2 and piece.box.centre[1] > snapshot.height / 2
-        )
+        grew = letters(snapshot.pieces) > letters(self.pieces) + 2 and piece.box.centre[1] > snapshot.height / 2
         return in_margin and bool(grew or CLOCK.search(piece.text)) and only_numbers_differ([piece], snapshot.pieces)
 
     def _clearer(self, piece: Piece) -> Piece:

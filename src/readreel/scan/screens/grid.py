@@ -95,10 +95,11 @@ def grid_of(pieces: Sequence[Piece]) -> Grid | None:
     pitch = 1 / float(frequencies[peak])
     grid = Grid(pitch, left + 0.5 - pitch * (0.5 + float(np.angle(spectrum[peak])) / (2 * np.pi)))
     held = [piece for piece in long if grid.holds(piece)]
-    count = sum(len(piece.text) for piece in held)
-    most = count > 0.5 * sum(len(piece.text) for piece in long)
-    # A few words keep step by chance, above all figures, which are of one width in most type.
-    return grid if most and _step(grid, held) > 0.3 + 2 / count**0.5 else None
+    if sum(len(piece.text) for piece in held) <= 0.5 * sum(len(piece.text) for piece in long):
+        return None
+    # A few words keep step by chance, and figures are of one width in most type.
+    words = [piece for piece in held if any(map(str.isalpha, piece.text))] or held
+    return grid if _step(grid, words) > 0.3 + 2 / sum(len(piece.text) for piece in words) ** 0.5 else None
 
 
 def _step(grid: Grid, pieces: Sequence[Piece]) -> float:

@@ -17,6 +17,7 @@ from readreel.words import printable
 
 GUTTER = 2  # spaces between columns, at the least
 MOST_BLANK_ROWS = 2
+_STROKE = re.compile(r"(?<!\S)[Il|](?!\S)")
 _PHRASE = re.compile(rf"(?:[{BULLETS}] +)?[^\s|│]+(?: [^\s|│]+)*")  # wider spaces and rules part a grid's cells
 
 
@@ -24,7 +25,7 @@ def screen_of(pieces: Sequence[Piece], start: float, end: float, time: float) ->
     rows = [[pieces[index] for index in row] for row in in_rows([piece.box for piece in pieces])]
     boxes = [Box.around(piece.box for piece in row) for row in rows]
     if grid := grid_of(pieces):
-        texts = _on_grid(rows, grid)
+        texts = _with_rules(_on_grid(rows, grid))
         cells = tuple(_grid_cells(text, box, grid) for text, box in zip(texts, boxes, strict=True))
     else:
         cells = tuple(map(_cells, rows))
@@ -53,6 +54,17 @@ def _on_grid(rows: Sequence[Sequence[Piece]], grid: Grid) -> list[str]:
             text += " " * max(free, bool(text) and not held) + (grid.spaced(piece) if held else piece.text)
         texts.append(text)
     return texts
+
+
+def _with_rules(texts: Sequence[str]) -> list[str]:
+    """An upright rule is often read as a letter. It is known by the rules in line with it, where a row has several."""
+    mended = []
+    for number, text in enumerate(texts):
+        near = (*texts[max(0, number - 1) : number], *texts[number + 1 : number + 2])
+        strokes = [m.start() for m in _STROKE.finditer(text)]
+        rules = {at for at in strokes if any(other[at : at + 1] in ("|", "+") for other in near)}
+        mended.append("".join("|" if at in rules and len(rules) > 1 else c for at, c in enumerate(text)))
+    return mended
 
 
 def _in_columns(rows: Sequence[Row]) -> list[str]:

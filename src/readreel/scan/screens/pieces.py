@@ -82,6 +82,7 @@ def read_pieces(
     pixels = _painted_out(frame.pixels, cursors)
     loose = uncovered(marks, covered)
     loose = loose if len(loose) <= MOST_MARKS else []
+    lines = [part for line in lines for part in _unstacked(line, marks, covered, height)]
     slanted = [line for line in lines if 1.4 * line.height < line.box.height > 1.5 * height]
     level = _joined([line.box for line in lines if all(line is not other for other in slanted)])
     boxes = (box.padded(max(0, box.height - box.width) / 2, 0) for box in (_with_marks(box, loose) for box in level))
@@ -200,6 +201,21 @@ def _joined(boxes: Sequence[Box]) -> list[Box]:
             run.append(Box.around([run.pop(), box]) if alike and box.x1 < run[-1].x2 else box)
         joined += run
     return joined
+
+
+def _unstacked(line: Detection, marks: Sequence[Box], others: Sequence[Box], height: float) -> list[Detection]:
+    """The detector takes a table's column of single figures for one line that runs down the picture."""
+    box = line.box
+    if box.height < 1.6 * height or box.width > box.height:
+        return [line]
+    inside = [mark for mark in marks if mark.share_inside(box) > 0.9 and mark.height > 0.3 * height]
+    rows = [other for other in others if other.height < 1.3 * height and box.y1 < other.centre[1] < box.y2]
+    cells = {row: [mark for mark in inside if row.y1 <= mark.y1 and mark.y2 <= row.y2] for row in rows}
+    levels = {tuple(some): row for row, some in cells.items() if some}
+    if len(levels) < 2 or sum(map(len, levels)) != len(inside):
+        return [line]
+    spans = ((Box.around(some).padded(height / 5, 0), row) for some, row in levels.items())
+    return [_line(span._replace(y1=row.y1, y2=row.y2)) for span, row in spans]
 
 
 def _with_marks(box: Box, marks: Sequence[Box]) -> Box:

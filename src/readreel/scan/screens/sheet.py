@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 
@@ -22,9 +23,23 @@ class Look:
     """A glance, with what the tracker made of it."""
 
     glance: Glance
-    found: Sequence[Detection]
-    read: Sequence[Line]  # those lines that have not moved since they were read
+    lines: Sequence[Line]  # all in sight
+    before: Sequence[Line]  # at the glance before
     close: bool  # whether the search was fine enough for small print
+
+    @cached_property
+    def found(self) -> list[Detection]:
+        """The tracker holds on to a line that has all but faded, beside the one that it finds in its place."""
+        earlier = {id(line) for line, _ in self.before}
+        fresh = [line for line, _ in self.lines if id(line) not in earlier]
+        held = (line for line, _ in self.lines if id(line) in earlier)
+        return fresh + [old for old in held if not any(_share_ink(old.box, new.box) for new in fresh)]
+
+    @cached_property
+    def read(self) -> list[Line]:
+        """Those read in this very frame. One that has scrolled among its like may have been taken for another."""
+        earlier = {id(reading) for _, reading in self.before}
+        return [(line, reading) for line, reading in self.lines if id(reading) not in earlier]
 
 
 @dataclass(frozen=True)
@@ -46,7 +61,7 @@ class Sheet:
         lines = [line for line in look.found if any(map(line.box.overlaps, changed)) and not _is_known(line, intact)]
         if not look.close and (missed := _missed(look, later, changed, intact)):
             closer = _searched(spotter, frame, missed, [line.box for line in look.found], area)
-            lines = [old for old in lines if all(old.box.share_inside(new.box) < 0.3 for new in closer)]
+            lines = [old for old in lines if not any(_share_ink(old.box, new.box) for new in closer)]
             lines += [line for line in closer if not _is_known(line, intact)]
         if not (lines or lost or glance.still):
             return self
@@ -56,13 +71,18 @@ class Sheet:
         return Sheet({piece: self.patches[piece] for piece in kept} | fresh)
 
     def _is_intact(self, piece: Piece, glance: Glance) -> bool:
-        """Neither changed nor typed further. A doubtful piece, perhaps read in a fade, takes any chance of a new look."""
+        """Neither changed nor typed further. A doubtful piece, perhaps read in a fade, takes any new look."""
         with_next = piece.box._replace(x2=piece.box.x2 + piece.box.height / 2).clipped(glance.frame.bounds)
         return not any(map(with_next.overlaps, glance.regions)) or (
             is_sure(piece.reading)
             and self.patches[piece].is_unchanged_in(glance.frame, tolerance=GHOST)
             and Patch(glance.frames[0], with_next).is_unchanged_in(glance.frame)
         )
+
+
+def _share_ink(one: Box, other: Box) -> bool:
+    """The margins of neighbouring rows overlap too, but by less."""
+    return max(one.share_inside(other), other.share_inside(one)) > 0.4
 
 
 def _is_known(line: Detection, pieces: Sequence[Piece]) -> bool:

@@ -16,7 +16,7 @@ from readreel.scan.screens.paper import is_screen, paper_of
 from readreel.scan.screens.pieces import Line, Piece
 from readreel.scan.screens.sheet import Look, Sheet
 from readreel.scan.screens.snapshot import Snapshot
-from readreel.scan.spotter import Recognition, TextSpotter
+from readreel.scan.spotter import TextSpotter
 
 STEADY = 0.45  # seconds that text must hold, which text in a fade or a wipe does not
 HINDSIGHT = 150.0  # seconds of snapshots in which captions are told from slides: more is surer, and takes memory
@@ -34,7 +34,7 @@ class ScreenWatcher:
     def __init__(self, spotter: TextSpotter, area: Box, close_looks: bool) -> None:
         self._spotter, self._area, self._close_looks = spotter, area, close_looks
         self._look: Look | None = None
-        self._places: dict[Recognition, Box] = {}  # where each line in sight was read
+        self._lines: Sequence[Line] = ()
         self._latest: _Shot | None = None  # which may yet prove to be a fade
         self._before: _Shot | None = None
         self._sheet = Sheet()
@@ -45,10 +45,8 @@ class ScreenWatcher:
     def update(self, glance: Glance, lines: Sequence[Line]) -> None:
         """`lines` are all those in sight."""
         self._settle(glance.frames)
-        # A line that scrolls is followed without being read, and among its like may be taken for another.
-        self._places = {reading: self._places.get(reading, line.box) for line, reading in lines}
-        read = [(line, reading) for line, reading in lines if self._places[reading].iou(line.box) > 0.7]
-        self._look = Look(glance, [line for line, _ in lines], read, glance.still and self._close_looks)
+        self._look = Look(glance, lines, self._lines, glance.still and self._close_looks)
+        self._lines = lines
 
     def drafts(self, since: Sequence[Frame]) -> list[Draft]:
         """All so far, given the latest frames. Watching can go on afterwards."""
@@ -67,7 +65,7 @@ class ScreenWatcher:
         then = glance.frame if stays else later[min(len(later) - 1, bisect_left(later, until, key=lambda f: f.end))]
         # The last glance has nothing after it to be compared with.
         other = glance.frames[0] if then is glance.frame and not stays else then
-        if look.found and is_screen(glance.frame, other):
+        if look.lines and is_screen(glance.frame, other):
             self._sheet = before.updated(look, then, self._area, self._spotter)
             recent = (stir for stir in self._stirs if stir.time > glance.frame.time - HINDSIGHT)
             self._stirs = (*recent, *(Stir(glance.frame.time, box) for box in glance.regions if not glance.still))
@@ -83,7 +81,9 @@ class ScreenWatcher:
 
     def _add(self, snapshot: Snapshot, frame: Frame) -> None:
         before, latest = self._before, self._latest
-        if not (before and latest and is_blend([p.line for p in latest.sheet.pieces], before.frame, latest.frame, frame)):
+        if not (
+            before and latest and is_blend([p.line for p in latest.sheet.pieces], before.frame, latest.frame, frame)
+        ):
             self._keep_latest()
         self._latest = _Shot(snapshot, self._sheet, frame)
 
