@@ -245,7 +245,7 @@ class Reader:
 
     def subtitles(self, video: Source, region: Sequence[float] | None = None) -> Subtitles:
         """The cues that are burned into the picture, or into a `region` of it."""
-        return subtitles_of(self.scan(video, region=region))
+        return subtitles_of(self.scan(video, region=region), region is not None)
 
     def series(self, video: Source, what: str = "", region: Sequence[float] | None = None) -> "Series":
         """A value over time: the one that is named in plain words, or the one in `region` (x1, y1, x2, y2)."""

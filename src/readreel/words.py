@@ -27,6 +27,10 @@ def words(text: str) -> list[str]:
     return list(_WORD.findall(_SIGNED_AMOUNT.sub(r"\1-", fold(text))))
 
 
+def has_ideographs(text: str) -> bool:
+    return bool(re.search(f"[{_IDEOGRAPH}]", text))
+
+
 def is_number(word: str) -> bool:
     """Of one of `words`."""
     return word[-1].isdecimal()

@@ -22,7 +22,7 @@ def write_scans(
     overlays: bool,
     failures: Failures,
 ) -> None:
-    names = _distinct_names(videos)
+    names = distinct_names(videos)
     one_video_a_file, ending, text_of = FORMATS[form].one_video, FORMATS[form].endings[0], writer("timelines", form)
     names_a_file = not output or (not output.is_dir() and output.suffix.lower()[1:] == ending)
     if one_video_a_file and len(videos) > 1 and names_a_file:
@@ -36,7 +36,7 @@ def write_scans(
             if form == "icdar":
                 files["txt"] = icdar_words(timeline)
             try:
-                _write_new({output / f"{name}.{suffix}": "".join(text) for suffix, text in files.items()})
+                write_new({output / f"{name}.{suffix}": "".join(text) for suffix, text in files.items()})
             except UsageError as error:
                 failures.note(error)
         return
@@ -45,7 +45,7 @@ def write_scans(
         write(text_of(chain([first], timelines), Options(names, overlays, output.parent if output else Path())), output)
 
 
-def _write_new(files: dict[Path, str]) -> None:
+def write_new(files: dict[Path, str]) -> None:
     """All of one video's files or none. One that is there may be the user's own, or another video's."""
     for file, text in files.items():
         same = file.is_file() and file.read_text("utf-8", "replace") == text.encode(errors="replace").decode()
@@ -56,7 +56,7 @@ def _write_new(files: dict[Path, str]) -> None:
             write([text], file)
 
 
-def _distinct_names(videos: Sequence[Path]) -> dict[str, str]:
+def distinct_names(videos: Sequence[Path]) -> dict[str, str]:
     """Stems, unless two are alike; then paths below the common folder, numbered where even those are alike."""
     if len({_folded(video.stem) for video in videos}) == len(videos):
         return {str(video): video.stem for video in videos}

@@ -13,8 +13,9 @@ from readreel.timeline import Timeline
 from readreel.words import printable
 
 TRACK_COLUMNS = ("video", "id", "text", "confidence", "start", "end", "time", *Box._fields, "overlay", "sightings")
-HIT_COLUMNS = ("video", "text", "start", "end", "time", *Box._fields, "score")
-SIGN_COLUMNS = (*HIT_COLUMNS, "sightings", "rivals", "stamp", "date", "clock", "latitude", "longitude", "notes")
+_PLACE = ("video", "text", "start", "end", "time", *Box._fields, "score")
+HIT_COLUMNS = (*_PLACE, "doubt")
+SIGN_COLUMNS = (*_PLACE, "sightings", "rivals", "stamp", "date", "clock", "latitude", "longitude", "notes")
 
 
 def flat(hit: Hit) -> dict[str, Any]:
@@ -23,17 +24,22 @@ def flat(hit: Hit) -> dict[str, Any]:
     row |= dict(zip(Box._fields, row["box"], strict=True))
     if stamp := row.get("stamp"):
         row |= stamp | {"text": hit.text, "stamp": stamp["text"]}
-    return {name: " | ".join(v) if isinstance(v := row.get(name), list | tuple) else v for name in SIGN_COLUMNS}
+    return {
+        name: " | ".join(v) if isinstance(v := row.get(name), list | tuple) else v for name in (*SIGN_COLUMNS, "doubt")
+    }
 
 
 def track_rows(timelines: Iterable[Timeline]) -> Iterator[dict[str, Any]]:
     for timeline in timelines:
         for track in timeline.tracks:
-            yield {
+            row = {
                 "video": timeline.video,
                 **track.to_json(),
                 **dict(zip(Box._fields, track.box.pixels(), strict=True)),
             }
+            for text, start, end in track.readings:
+                time = track.time if start <= track.time < end or not track.changes else start
+                yield row | {"text": text, "start": round(start, 3), "end": round(end, 3), "time": round(time, 3)}
 
 
 def csv_lines(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Iterator[str]:

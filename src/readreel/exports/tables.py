@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 from rich.cells import cell_len
 
 from readreel.exports.spreadsheets import flat
+from readreel.numerals import CLOCK
 from readreel.queries.hits import Hit
 from readreel.timecodes import format_time
-from readreel.timeline import Timeline
+from readreel.timeline import Reading, Timeline, Track
 from readreel.words import printable
+
+MOST_ROWS = 20  # for one track
 
 
 def table(rows: Iterable[Sequence[object]]) -> str:
@@ -22,10 +25,19 @@ def table(rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
+def _folded(track: Track) -> Sequence[Reading]:
+    """A clock, or a counter with very many values, is one row that shows their range."""
+    first, last = track.readings[0], track.readings[-1]
+    if len(track.changes) > MOST_ROWS or (track.changes and CLOCK.search(track.text)):
+        return [Reading(f"{first.text} … {last.text}", track.start, track.end)]
+    return track.readings
+
+
 def track_table(timeline: Timeline, headed: bool) -> str:
+    lines = ((track, reading) for track in timeline.tracks for reading in _folded(track))
     rows = [
-        (t.id, format_time(t.start), format_time(t.end), f"{t.confidence:.2f}", "overlay" * t.overlay, t.text)
-        for t in timeline.tracks
+        (t.id, format_time(start), format_time(end), f"{t.confidence:.2f}", "overlay" * t.overlay, text)
+        for t, (text, start, end) in sorted(lines, key=lambda line: line[1].start)
     ]
     text = table([("id", "start", "end", "sure", "", "text"), *rows]) + "\n" if rows else ""
     return f"{printable(timeline.video)}\n{text}\n" if headed else text
@@ -42,6 +54,7 @@ def hit_table(hits: Sequence[Hit]) -> str:
             "text": hit.text,
             "when": f"{row['date'] or ''} {row['clock'] or ''}".strip(),
             "where": "" if row["latitude"] is None else f"{row['latitude']}, {row['longitude']}",
+            "": hit.doubt or "overlay" * hit.overlay,
             "also read as": row["rivals"],
             "note": row["notes"],
         }

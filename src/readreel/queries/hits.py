@@ -1,10 +1,11 @@
 """The places that a search or a find gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from readreel.errors import ReadreelError
 from readreel.geometry import Box
+from readreel.index.catalogue import Doubt
 from readreel.scan.stamps import Stamp
 from readreel.timeline import Sign
 
@@ -19,6 +20,7 @@ class Hit:
     box: Box
     score: float
     overlay: bool
+    doubt: Doubt | None = field(default=None, kw_only=True)
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"box": list(self.box.pixels())}

@@ -12,6 +12,7 @@ from readreel.index.catalogue import LOOKALIKES, skeleton
 from readreel.words import is_number, squeezed, words
 
 LETTERS_PER_SLIP = 5
+LONG_WORD = 7  # letters: a shorter word is too often inside another
 LONGEST_QUERY = 500
 SECONDS_A_TEXT = 1.0
 MOST_REPEATS = 100_000  # `regex` writes out every repeat that must match
@@ -53,7 +54,8 @@ class Phrase:
         if Levenshtein.distance(self._skeleton, candidate.translate(LOOKALIKES)) <= self._slips:
             return max(0.5, Levenshtein.normalized_similarity(self._text, candidate))
         run_together = candidate.startswith(self._text) or candidate.endswith(self._text)  # WHOLEFOODS holds "foods"
-        return 0.6 if run_together and self._slips else 0.0
+        inside = len(self._text) >= LONG_WORD and self._text in candidate
+        return 0.6 if inside or (run_together and self._slips) else 0.0
 
 
 def _numbers(found: list[str]) -> list[str]:

@@ -9,8 +9,12 @@ from readreel.index.catalogue import SECTION, Catalogue
 from readreel.queries.hits import Hit
 from readreel.queries.phrase import Pattern, Phrase
 
+DOUBTFUL, OVERLAY = 0.6, 0.9  # times the score, which puts them after what was surely read in the scene
+
 
 class Search:
+    """With `overlays`, watermarks and stamps rank as other text does."""
+
     def __init__(self, query: str, regex: bool = False, overlays: bool = False) -> None:
         self._overlays = overlays
         if regex:
@@ -20,20 +24,21 @@ class Search:
             self._score = cache(self._phrase.score)
 
     def hits(self, catalogue: Catalogue, video: str) -> Iterator[Hit]:
-        """A sign is a hit only where the phrase spans its lines."""
+        """A sign is a hit only where the phrase spans its lines, and a rival only where its track is none."""
         _, skeletons, all_texts, all_places = catalogue.text.split(SECTION)
         texts, places = all_texts.split("\n"), all_places.split("\n")
         matched: dict[int, float] = {}
         for row in _likely_rows(self._phrase, skeletons) if self._phrase else range(len(texts)):
             if texts[row] and (likeness := self._score(texts[row])):
-                (start, end, time), box, confidence, overlay, ids = json.loads(places[row])
+                (start, end, time), box, confidence, overlay, ids, doubt = json.loads(places[row])
+                best = max(matched.get(track, 0) for track in ids)
+                if (doubt == "rival" and best) or (len(ids) > 1 and (best >= likeness or (doubt and best))):
+                    continue
                 if len(ids) == 1:
                     matched[ids[0]] = likeness
-                elif any(matched.get(track, 0) >= likeness for track in ids):
-                    continue
-                if self._overlays or not overlay:
-                    score = round(likeness * (0.9 + 0.1 * confidence), 3)
-                    yield Hit(video, texts[row], start, end, time, Box(*box), score, overlay)
+                rank = (DOUBTFUL if doubt else 1) * (OVERLAY if overlay and not self._overlays else 1)
+                score = round(likeness * (0.9 + 0.1 * confidence) * rank, 3)
+                yield Hit(video, texts[row], start, end, time, Box(*box), score, overlay, doubt=doubt)
 
 
 def _likely_rows(phrase: Phrase, skeletons: str) -> Iterator[int]:

@@ -1,8 +1,27 @@
-"""Burned-in subtitles."""
+"""Burned-in subtitles, told from all the other text by their place, their size and their coming and going."""
 
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
-from readreel.timeline import Reading, Timeline
+from readreel.geometry import Box
+from readreel.scan.assembly import GLIMPSE
+from readreel.scan.signs import COLUMN, in_reading_order
+from readreel.timeline import Reading, Timeline, Track
+from readreel.words import has_ideographs
+
+LONGEST_STAY = 20.0  # seconds: a line that stays longer is a title or a label
+SAME_SIZE = 1.3  # times the height: boxes differ this much between lines with and without descenders
+SHORT_LINE = 0.3  # more, for a line of one character, around which the detector leaves more room
+CENTRED = 0.06  # of the picture's width
+USUAL_STAY, USUAL_LENGTH = 4.0, 12  # seconds and characters, past which a cue speaks no more for its style
+TOGETHER = 0.2  # seconds: lines that come this nearly at once are one cue
+LOW = 0.7  # of the picture's height, from where on subtitles may be set flush left
+NOTHING = "no subtitles were found: give their place with --region, or see all the text with `readreel scan`"
 
 
 class Subtitles(NamedTuple):
@@ -10,5 +29,96 @@ class Subtitles(NamedTuple):
     warnings: list[str]
 
 
-def subtitles_of(timeline: Timeline) -> Subtitles:
-    raise NotImplementedError
+def subtitles_of(timeline: Timeline, placed: bool = False) -> Subtitles:
+    """With `placed`, the timeline is of the subtitles' own region, so any place in it will do."""
+    lines = [
+        replace(track, text=text, start=start, end=end, changes=())
+        for track in (*timeline.tracks, *filter(_is_worth_a_cue, timeline.unclear))
+        if track.stays_put and not _is_stamp(track)
+        for text, start, end in track.readings
+        if end - start < LONGEST_STAY
+    ]
+    styles = [style for anchor in _ANCHORS for style in _styles(lines, anchor)]
+    merits = [_merit(style, timeline, placed) for style in styles]
+    best = styles[merits.index(max(merits))] if any(merits) else []
+    cues = list(_cues(_in_band(best, timeline)))
+    return Subtitles(cues, [*timeline.warnings, *[NOTHING] * (not cues)])
+
+
+def _is_worth_a_cue(track: Track) -> bool:
+    """A doubtful cue is easier to correct than a missing one."""
+    return not track.foreign and track.confidence > 0.8 and track.end - track.start > GLIMPSE
+
+
+def _is_stamp(track: Track) -> bool:
+    return track.overlay or (bool(track.changes) and sum(map(str.isalpha, track.text)) < len(track.text) / 2)
+
+
+def _size(line: Track) -> float:
+    return line.box.width if _is_column(line) else line.box.height
+
+
+def _is_column(line: Track) -> bool:
+    return line.box.height > COLUMN * line.box.width and has_ideographs(line.text)
+
+
+# Where a line is set from: its centre, its left edge, or for a column its top.
+_ANCHORS: tuple[Callable[[Box], float], ...] = (lambda box: box.centre[0], lambda box: box.x1, lambda box: box.y1)
+
+
+def _styles(lines: Sequence[Track], anchor: Callable[[Box], float]) -> list[list[Track]]:
+    """Lines of one size that are set from one place. The longest of each shows it best."""
+    styles: list[list[Track]] = []
+    for line in sorted(lines, key=lambda line: -len(line.text)):
+        if _is_column(line) != (anchor is _ANCHORS[-1]):
+            continue
+        for style in styles:
+            size = _size(style[0])
+            fits = 1 / SAME_SIZE < _size(line) / size < SAME_SIZE + SHORT_LINE / len(line.text)
+            if fits and abs(anchor(line.box) - anchor(style[0].box)) < size:
+                style.append(line)
+                break
+        else:
+            styles.append([line])
+    return styles
+
+
+def _merit(style: Sequence[Track], timeline: Timeline, placed: bool) -> float:
+    """Subtitles fill much of the time, keep changing, and are centred or low. What is neither counts for nothing."""
+    centred = abs(median(line.box.centre[0] for line in style) / timeline.width - 0.5) < CENTRED
+    low = median(line.box.y2 for line in style) > LOW * timeline.height
+    place = 1 + low if centred else 0.7 * low if not _is_column(style[0]) else 1
+    cues = list(_cues(style))
+    if len(cues) == 1 and not (placed or (centred and low)):
+        return 0.0
+    shown = sum(min(cue.end - cue.start, USUAL_STAY) * min(1, len(cue.text) / USUAL_LENGTH) for cue in cues)
+    return (place or placed) * shown * math.sqrt(_size(style[0]))
+
+
+def _in_band(style: Sequence[Track], timeline: Timeline) -> list[Track]:
+    """Without a title that only happens to be set alike: each line comes with others, or where another stood."""
+    rows = Counter(round(line.box.centre[1] / _size(style[0])) for line in style)
+
+    def is_usual(line: Track) -> bool:
+        row = round(line.box.centre[1] / _size(style[0]))
+        return sum(rows[row + step] for step in (-1, 0, 1)) > 1 or line.box.y2 > LOW * timeline.height
+
+    return list(filter(is_usual, style)) or list(style)
+
+
+def _cues(lines: Sequence[Track]) -> Iterator[Reading]:
+    """One for each stretch of time in which the same lines show."""
+    edges: list[float] = []
+    for time in sorted(time for line in lines for time in (line.start, line.end)):
+        if not edges or time - edges[-1] > TOGETHER:
+            edges.append(time)
+    waiting, showing = sorted(lines, key=lambda line: -line.start), list[Track]()
+    for start, end in pairwise(edges):
+        while waiting and waiting[-1].start < (start + end) / 2:
+            showing.append(waiting.pop())
+        if showing := [line for line in showing if line.end > (start + end) / 2]:
+            text = "\n".join(" ".join(line.text for line in row) for row in in_reading_order(showing, start))
+            # The edges stand for several times that nearly agree, of which the lines' own are the true ones.
+            began = max(line.start for line in showing)
+            ended = min(line.end for line in showing)
+            yield Reading(text, began if began >= start else start, ended if ended <= end + TOGETHER else end)

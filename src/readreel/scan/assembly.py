@@ -11,6 +11,7 @@ from readreel.timeline import Timeline, Track
 from readreel.words import squeezed
 
 GLIMPSE = 0.45
+OTHER_SCRIPT = "some text is in a script that the recogniser cannot spell: name it, as with --recogniser cyrillic"
 
 
 def assembled(empty: Timeline, fragments: Iterable[Track], length: float) -> Timeline:
@@ -28,13 +29,16 @@ def assembled(empty: Timeline, fragments: Iterable[Track], length: float) -> Tim
     unclear = tuple(
         replace(track, overlay=False) for track in mended if not _is_read(track, not length) and _may_be_text(track)
     )
-    return replace(empty, tracks=tuple(tracks), signs=signs, unclear=unclear)
+    warnings = (*empty.warnings, *[OTHER_SCRIPT] * any(map(_is_surely_foreign, unclear)))
+    return replace(empty, tracks=tuple(tracks), signs=signs, unclear=unclear, warnings=warnings)
 
 
 def _is_read(track: Track, one_frame: bool) -> bool:
     """The less there is to go on (few frames, few letters, few pixels), the surer the reading must be."""
     letters, height = len(squeezed(track.text)), min(track.box.width, track.box.height)
     lasted = track.sightings > 1 or track.end - track.start > GLIMPSE or one_frame
+    if track.foreign:
+        return False
     if letters <= 1:
         return letters == 1 and track.confidence >= 0.98 and (track.sightings > 1 or (lasted and height >= 32))
     if letters <= 2 and not lasted and not track.text.isdigit() and track.text.isascii():
@@ -45,4 +49,11 @@ def _is_read(track: Track, one_frame: bool) -> bool:
 
 
 def _may_be_text(track: Track) -> bool:
-    return track.confidence >= 0.5 and len(squeezed(track.text)) >= 2
+    if len(squeezed(track.text)) == 1:
+        return track.confidence >= 0.9 and track.text.isdigit() and track.end - track.start > GLIMPSE
+    return track.foreign or (track.confidence >= 0.5 and bool(squeezed(track.text)))
+
+
+def _is_surely_foreign(track: Track) -> bool:
+    """A glimpse may be a pattern on a wall."""
+    return track.foreign and (track.sightings > 1 or track.end - track.start > GLIMPSE or len(track.text) > 8)

@@ -1,6 +1,5 @@
-"""Text that keeps changing in one place, as a clock or a ticker does."""
+"""Text that keeps changing in one place, as a clock or a counter does."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import median
@@ -15,7 +14,6 @@ from readreel.words import squeezed
 
 LONGEST_GAP = 2.0  # seconds that a line may be hidden and still be the same line
 TICK = 1.6  # seconds: numbers that change more slowly than this are captions
-_OPENING = slice(2, 10)  # a ticker's first letters, past those that the edge cuts
 
 
 def keeps_ticking(stays: Iterable[float]) -> bool:
@@ -28,10 +26,10 @@ def with_counters(tracks: Iterable[Track]) -> list[Track]:
 
 
 def _runs_of_a_counter(tracks: Iterable[Track]) -> Iterator[list[Track]]:
-    """Tracks that follow one another in one place as a clock or a ticker does. Any other track is a run of one."""
+    """Tracks that follow one another in one place as a clock or a counter does. Any other track is a run of one."""
     runs: Vicinity[list[Track]] = Vicinity()
     for track in sorted(tracks, key=lambda track: track.start):
-        if not (NUMBER.search(track.text) or len(track.text) > 2 * _OPENING.stop) or not track.stays_put:
+        if not NUMBER.search(track.text) or not track.stays_put:
             yield [track]
             continue
         yield from runs.expire(track.start)
@@ -40,32 +38,24 @@ def _runs_of_a_counter(tracks: Iterable[Track]) -> Iterator[list[Track]]:
         run = [] if key is None else runs.remove(key)
         run.append(track)
         runs.add(run, track.box, track.end + LONGEST_GAP)
-    yield from runs.expire(math.inf)
+    yield from runs.all()
 
 
 def _counts_on(before: Track, after: Track) -> bool:
     if after.start <= before.start or not stays_put(before.box, after.box):
         return False
     shapes = (squeezed(shape(track.text)) for track in (before, after))
-    numbered = NUMBER.search(before.text) and NUMBER.search(after.text)
-    return _scrolled(before, after) or bool(numbered and fuzz.ratio(*shapes) >= 70)
-
-
-def _scrolled(before: Track, after: Track) -> bool:
-    opening = squeezed(after.text)[_OPENING]
-    as_long = len(after.text) > 0.6 * len(before.text)  # or it is only the end of a line that was read in two
-    return as_long and len(opening) > 5 and squeezed(before.text).find(opening) > _OPENING.start
+    return fuzz.ratio(*shapes) >= 70
 
 
 def _ticks(run: Sequence[Track]) -> bool:
     if len(run) < 2 or not keeps_ticking(track.end - track.start for track in run[:-1]):
         return False
-    scrolls = len(run) > 2 and all(map(_scrolled, run[:2], run[1:3]))
-    return len(run) >= 6 or scrolls or all(CLOCK.search(track.text) for track in run[:2])
+    return len(run) >= 6 or all(CLOCK.search(track.text) for track in run[:2])
 
 
 def _counter(run: Sequence[Track]) -> Track:
-    """One track for a running clock or a ticker. Its text is one that it really showed, and `changes` has them all."""
+    """One track for a running clock or a counter. Its text is one that it really showed, and `changes` has them all."""
     path: dict[float, Sighting] = {seen.time: seen for track in run for seen in track.path}
     return replace(
         max(run, key=lambda track: track.confidence),

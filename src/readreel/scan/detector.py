@@ -1,16 +1,16 @@
 """The text lines in parts of a frame: a first look at a modest size, and a magnified second look at small text."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from readreel.frame import Pixels
-from readreel.geometry import Box
+from readreel.geometry import Box, stays_put
 from readreel.scan.spotter import Quad, TextSpotter, upright_box
-from readreel.scan.vicinity import check_crowd
+from readreel.scan.vicinity import Vicinity, check_crowd
 
 STILL_PIXELS = 950_000, 3_700_000  # a still picture is enlarged to the first, or shrunk to the second
 LARGEST_ZOOM = 2.0
@@ -113,3 +113,25 @@ def _apart(one: Detection, other: Detection) -> bool:
     """By their corners, since the upright boxes of slanting lines overlap those of their neighbours."""
     shared = cv2.intersectConvexConvex(one.quad, other.quad)[0] if one.box.overlaps(other.box) else 0
     return bool(shared <= 0.5 * min(cv2.contourArea(one.quad), cv2.contourArea(other.quad)))
+
+
+def upright(box: Box) -> Detection:
+    corners = (box.x1, box.y1), (box.x2, box.y1), (box.x2, box.y2), (box.x1, box.y2)
+    return Detection(np.array(corners, np.float32), box)
+
+
+def rejoined(lines: Sequence[Detection], known: Iterable[Box]) -> list[Detection]:
+    """The detector splits a line at a wide space in some frames. Where it was whole before, it is made so again."""
+    nearby: Vicinity[Detection] = Vicinity()
+    for line in lines:
+        nearby.add(line, line.box)
+    for box in known:
+        level = (
+            (key, line)
+            for key, line in nearby.near(box).items()
+            if stays_put(box, line.box._replace(x1=box.x1)) and -box.gaps(line.box)[0] > 0.5 * line.box.height
+        )
+        if len(parts := dict(level)) > 1:
+            whole = Box.around(nearby.remove(key).box for key in parts)
+            nearby.add(upright(whole), whole)
+    return nearby.all()

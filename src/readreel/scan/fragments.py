@@ -13,6 +13,7 @@ from readreel.timeline import Track
 from readreel.words import has_another_number, numbers, squeezed
 
 BRIEF = 0.7  # seconds: a state this short is a slip or a keystroke, not a caption
+PAUSE = 0.05  # seconds between two showings of a caption: less is rounding
 SURE = 0.93
 
 
@@ -32,7 +33,7 @@ def _merged(fragments: Iterable[Track], belongs: Callable[[Track, Track], bool])
             if belongs(track, fragment) and not _replaced_between(track, start, recent.near(track.box).values()):
                 fragment = _joined(recent.remove(key), fragment)
         recent.add(fragment, _reach(fragment), fragment.end + LONGEST_GAP)
-    return done + recent.expire(math.inf)
+    return done + recent.all()
 
 
 def _reach(track: Track) -> Box:
@@ -70,9 +71,10 @@ def _is_same_line(one: Track, other: Track) -> bool:
         return False
     mine, theirs, apart = _nearest_boxes(one, other)
     if one.stays_put and other.stays_put and stays_put(mine, theirs):
-        return texts[0] == texts[1] or (
-            min(one.confidence, other.confidence) < SURE and not _numbers_differ(one, other)
-        )
+        if min(one.confidence, other.confidence) < SURE:
+            return texts[0] == texts[1] or not _numbers_differ(one, other)
+        paused = max(one.start, other.start) - min(one.end, other.end) > PAUSE
+        return texts[0] == texts[1] and not (paused and _is_caption(one) and _is_caption(other))
     if max(mine.share_inside(theirs), theirs.share_inside(mine)) > 0.6:
         return texts[0] == texts[1] or min(one.confidence, other.confidence) < SURE or not _numbers_differ(one, other)
     together = {seen.time for seen in one.path} & {seen.time for seen in other.path}
@@ -110,12 +112,13 @@ def _is_part(one: Track, other: Track) -> bool:
     inner, outer, apart = _nearest_boxes(part, whole)
     at_once = min(part.end, whole.end) - max(part.start, whole.start) > 0.5 * (part.end - part.start)
     if part.changes or whole.changes:
-        return at_once and bool(whole.changes) and inner.share_inside(outer) > 0.6
+        return at_once and bool(whole.changes) and inner.share_inside(Box.around([outer, whole.box])) > 0.6
     mid_word = whole.text.startswith(part.text) and whole.text[len(part.text) - 1 :][:2].isalpha()
     if _is_caption(part) and part.confidence > SURE and not at_once and not (mid_word and part.end - part.start < TICK):
         return False
     if whole.confidence < part.confidence - 0.15:
         return False
+    outer = Box.around([outer, whole.box]) if at_once and outer.overlaps(whole.box) else outer
     margin = min(2, 2 * apart) * outer.height * (not whole.stays_put or whole.sightings == 1)
     # Far off, the detector may split a line for a moment, and the line's own box is then only its other half.
     split = inner.width * (at_once and part.sightings == 1 and short in long and not whole.stays_put)

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from readreel.geometry import Box
+from readreel.numerals import CLOCK
 from readreel.timeline import Track
+from readreel.words import words
 
 BORDER = 0.15  # of the picture, where stamps and watermarks sit
 LONG_STAY = 30.0
+CENTRED = 0.05  # of the picture's width
+CAPTION_WORDS = 4  # a centred line this long is a caption, however long it lasts
 
 
 def mark_overlays(tracks: Sequence[Track], bounds: Box, duration: float) -> list[Track]:
@@ -21,24 +25,35 @@ def mark_overlays(tracks: Sequence[Track], bounds: Box, duration: float) -> list
     def at_border(track: Track) -> bool:
         return track.box.share_inside(middle) < 0.5
 
-    def lasts(track: Track) -> bool:
-        # A clock that is misread for a moment carries on as another track.
-        pieces = [other for other in ticking if _level(track, other)] if track.changes and at_border(track) else [track]
-        stay = sum(piece.end - piece.start for piece in pieces)
-        return stay >= (min(0.8 * duration, LONG_STAY) if at_border(track) else LONG_STAY)
+    def is_watermark(track: Track) -> bool:
+        centred = abs(track.box.centre[0] - bounds.centre[0]) < CENTRED * bounds.width
+        is_caption = centred and len(words(track.text)) >= CAPTION_WORDS
+        return track.overlay and not is_caption and track.end - track.start >= (long if at_border(track) else LONG_STAY)
 
+    long = min(0.8 * duration, LONG_STAY)
     fixed = [track for track in tracks if track.stays_put or track.changes]
-    ticking = [track for track in fixed if track.changes and at_border(track)]
-    stamps = [track for track in fixed if lasts(track) and (track.overlay or (track.changes and at_border(track)))]
-    clocks = [track for track in stamps if track.changes and at_border(track)]
+    marked = {track.id for track in fixed if is_watermark(track)}
     # A dashcam prints its speed and position in the row of its clock, and they change at their own pace.
-    fields = [track for track in fixed if any(_in_row_of(track, clock) for clock in clocks)]
-    marked = {track.id for track in (*stamps, *fields)}
+    for clocks in _rows([track for track in fixed if at_border(track) and (track.changes or CLOCK.search(track.text))]):
+        runs = len({reading.text for clock in clocks for reading in clock.readings}) > 2
+        if runs and sum(clock.end - clock.start for clock in clocks) >= long and not all(map(_is_sentence, clocks)):
+            start, end = clocks[0].start, max(clock.end for clock in clocks)
+            marked |= {t.id for t in fixed if _level(t, clocks[0]) and t.start < end and start < t.end}
     return [replace(track, overlay=track.id in marked) for track in tracks]
 
 
-def _in_row_of(track: Track, clock: Track) -> bool:
-    return _level(track, clock) and track.start < clock.end and clock.start < track.end
+def _is_sentence(track: Track) -> bool:
+    """As a caption that names a time or a number is."""
+    return sum(map(str.isalpha, track.text)) > 3 * sum(map(str.isdigit, track.text))
+
+
+def _rows(tracks: Sequence[Track]) -> list[list[Track]]:
+    rows: list[list[Track]] = []
+    for track in tracks:
+        if (row := next((row for row in rows if _level(track, row[0])), None)) is None:
+            rows.append(row := [])
+        row.append(track)
+    return rows
 
 
 def _level(one: Track, other: Track) -> bool:

@@ -12,6 +12,8 @@ from readreel.frame import Frame
 from readreel.geometry import Box
 
 PATCH_HEIGHT = 24
+THERE, GONE = 0.8, 0.45  # correlations: further apart, fewer captions are seen to go, and fewer hidden signs
+BLINK = 0.1  # seconds: the shortest pause between two captions that is sure to be seen
 SAME_INK = 0.2  # of the line's contrast, averaged over a patch half a character in size
 
 
@@ -34,7 +36,9 @@ class Patch:
 
     def likeness_in(self, frame: Frame) -> float:
         """The best correlation nearby, up to 1."""
-        around = self._cut(frame, 3 * min(self._pixels.shape) // 2)
+        return self._likeness_to(self._cut(frame, 3 * min(self._pixels.shape) // 2))
+
+    def _likeness_to(self, around: Any) -> float:
         return float(cv2.matchTemplate(around, self._pixels, cv2.TM_CCOEFF_NORMED).max())
 
     def last_shown(self, frames: Sequence[Frame]) -> Frame:
@@ -44,6 +48,23 @@ class Patch:
             frames, True, 1, max(1, len(frames) - 1), key=lambda frame: self.likeness_in(frame) < halfway
         )
         return frames[gone - 1]
+
+    def vanishes_in(self, frames: Sequence[Frame]) -> Frame | None:
+        """The last frame that shows the line, if it then goes all at once, as only a caption does."""
+        step = max(1, bisect_left(frames, BLINK, key=lambda frame: abs(frame.time - frames[0].time)))
+        sampled = [*range(0, len(frames) - 1, step), len(frames) - 1]
+        there = [self._likeness_to(self._cut(frames[at], 0)) for at in sampled]
+        for now, likeness in enumerate(there):
+            if likeness < GONE:
+                shown = [at for at in range(max(0, now - 2), now) if there[at] > THERE]
+                if not shown or self.likeness_in(frames[sampled[now]]) > THERE:  # hidden slowly, or shaken
+                    return None
+                return self.last_shown(frames[sampled[shown[-1]] : sampled[now] + 1])
+        return None
+
+    def is_still_in(self, frame: Frame) -> bool:
+        """Whether its letters are in their place, whatever moves behind them."""
+        return self._likeness_to(self._cut(frame, 0)) > THERE
 
     def sharpest_change(self, frames: Sequence[Frame]) -> Frame:
         """The frame that differs most from the one before. Scenery drifts, but a caption changes at once."""

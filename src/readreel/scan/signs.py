@@ -1,16 +1,23 @@
 """Lines grouped into signs, in reading order."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from operator import methodcaller
+from statistics import median
 
 from readreel.geometry import Box, in_rows, side_by_side
 from readreel.scan.vicinity import Vicinity
-from readreel.timeline import Sighting, Sign, Track
+from readreel.timeline import Reading, Sighting, Sign, Track
+from readreel.words import has_ideographs
 
 CAPTION = 1.0  # seconds
 NEAR = 0.5
 MOST_MOMENTS = 12
+COLUMN = 1.3  # times as tall as wide
+OTHER_SIZE = 1.3  # times the height: less splits a table whose columns differ a little
 
 
 @dataclass(eq=False)
@@ -57,7 +64,7 @@ def _belong_together(one: Track, other: Track) -> bool:
     if longer.stays_put and longer.end - longer.start > CAPTION and end - start < 0.8 * (longer.end - longer.start):
         return False  # a caption that comes and goes beside a line that stays
     if one.stays_put and other.stays_put:
-        return _adjacent(one.box, other.box)
+        return _adjacent(*_boxes([one, other], one.time, clearest=True))
     # Far off, everything is next to everything else, and a sign that passes in front of another is so for a while.
     pairs = _clear_pairs(one, other)
     fitting = [pair for pair in pairs if _adjacent(*pair) and _lined_up(*pair)]
@@ -96,6 +103,51 @@ def _adjacent(one: Box, other: Box) -> bool:
     return down < 0.8 * small and -across > 0.4 * min(one.width, other.width)
 
 
+def _boxes(tracks: Sequence[Track], time: float, clearest: bool = False) -> list[Box]:
+    """Columns of Chinese or Japanese are turned into rows, since they follow one another from right to left."""
+    boxes = [track.box if clearest else track.box_at(time) for track in tracks]
+    columns = all(
+        box.height > COLUMN * box.width and has_ideographs(t.text) for t, box in zip(tracks, boxes, strict=True)
+    )
+    return [Box(box.y1, -box.x2, box.y2, -box.x1) for box in boxes] if columns else boxes
+
+
+def in_reading_order(tracks: Sequence[Track], time: float) -> list[list[Track]]:
+    """Row by row, but a block in another size of type, such as a logo beside a headline, is read on its own."""
+    boxes = _boxes(tracks, time, clearest=all(track.stays_put for track in tracks))
+    blocks: list[list[int]] = []
+    right = -math.inf
+    for at in sorted(range(len(boxes)), key=lambda at: boxes[at].x1):
+        if boxes[at].x1 > right - boxes[at].height / 2:
+            blocks.append([])
+        blocks[-1].append(at)
+        right = max(right, boxes[at].x2)
+    sizes = [median(boxes[at].height for at in block) for block in blocks]
+    if min(map(len, blocks)) < 2 or max(sizes) < OTHER_SIZE * min(sizes):
+        blocks = [list(range(len(boxes)))]
+    return [[tracks[block[at]] for at in row] for block in blocks for row in in_rows([boxes[at] for at in block])]
+
+
+def _text(rows: Sequence[Sequence[Track]], text_of: Callable[[Track], str]) -> str:
+    return "\n".join(" ".join(map(text_of, row)) for row in rows)
+
+
+def _readings(rows: Sequence[Sequence[Track]]) -> tuple[Reading, ...]:
+    """One for each change in any of its lines."""
+    tracks = [track for row in rows for track in row]
+    if len(tracks) == 1 or not any(track.changes for track in tracks):
+        return tracks[0].changes
+    starts = {change.start for track in tracks for change in track.changes[1:]} | {min(t.start for t in tracks)}
+    spans = pairwise([*sorted(starts), max(track.end for track in tracks)])
+    return tuple(Reading(_text(rows, methodcaller("text_at", start)), start, end) for start, end in spans)
+
+
+def _rivals(rows: Sequence[Sequence[Track]]) -> tuple[str, ...]:
+    """Those of its lines: the first of each before the second of any, and the least sure line first."""
+    tracks = sorted((track for row in rows for track in row), key=lambda track: track.confidence)
+    return tuple(rival for rank in zip_longest(*(track.rivals for track in tracks)) for rival in rank if rival)
+
+
 def _sign(number: int, tracks: Sequence[Track]) -> Sign:
     start, end = max(track.start for track in tracks), min(track.end for track in tracks)
     votes: dict[float, float] = defaultdict(float)
@@ -106,13 +158,13 @@ def _sign(number: int, tracks: Sequence[Track]) -> Sign:
                     track.confidence * min(seen.box.area, track.box.area) * (1 + (seen.time == track.time))
                 )
     time = max(votes, key=votes.__getitem__, default=start) if len(tracks) > 1 else tracks[0].time
-    rows = [[tracks[index] for index in row] for row in in_rows([track.box_at(time) for track in tracks])]
+    rows = in_reading_order(tracks, time)
     longest = max(tracks, key=lambda track: track.sightings)
     times = sorted({time, *(seen.time for seen in longest.path)})
     path = tuple(Sighting(when, Box.around(track.box_at(when) for track in tracks)) for when in times)
     return Sign(
         id=number,
-        text="\n".join(" ".join(track.text for track in row) for row in rows),
+        text=_text(rows, lambda track: track.text),
         confidence=sum(track.confidence for track in tracks) / len(tracks),
         start=min(track.start for track in tracks),
         end=max(track.end for track in tracks),
@@ -120,6 +172,7 @@ def _sign(number: int, tracks: Sequence[Track]) -> Sign:
         box=path[times.index(time)].box,
         path=path,
         overlay=all(track.overlay for track in tracks),
-        rivals=tuple(rival for track in tracks for rival in track.rivals),
+        changes=_readings(rows),
+        rivals=_rivals(rows),
         tracks=tuple(track.id for row in rows for track in row),
     )

@@ -1,30 +1,30 @@
 """Linking the lines of each look into trails, by position, motion and reading."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
-from typing import TypeVar
 
-import numpy as np
 from rapidfuzz import fuzz
 
 from readreel.frame import Frame
 from readreel.geometry import Box
 from readreel.scan import detector
+from readreel.scan.cutouts import cutout, second_readings
 from readreel.scan.detector import Detection
 from readreel.scan.glances import Glance
 from readreel.scan.motion import follow
 from readreel.scan.patches import Patch
 from readreel.scan.spotter import Recognition, TextSpotter
 from readreel.scan.trails import LEGIBLE, SURE, Trail
+from readreel.scan.vicinity import Vicinity
 from readreel.scan.vote import Ballot
 from readreel.timeline import Sighting, Track
 from readreel.words import squeezed
 
-Seen = TypeVar("Seen")
-
 PATIENCE = 1.7  # seconds out of sight after which a trail ends
+KEYSTROKE = 0.7  # seconds: a line that grows sooner is being typed, and one that waits longer is another caption
+STOOD = 0.25  # seconds in one place that show a line to be a caption
 SMALLEST = 8  # pixels of line height, margin included, that can be read at all
 
 
@@ -47,6 +47,8 @@ class Tracker:
         self._trails: list[Trail] = []
         self._sizes = cycle(effort.pixels)
         self._ended: list[Track] = []
+        self._earlier: list[Frame] = []  # those that led to the glance before
+        self._found_before: list[Detection] = []
 
     def update(self, glance: Glance) -> None:
         still = glance.still and self._effort.close_looks
@@ -58,15 +60,24 @@ class Tracker:
             if trail.end is not None or not trail.patch.is_unchanged_in(glance.frame):
                 trail.expected = box
         lines = self._find(glance.frame, regions, scale, self._effort.tiles * (4 if still else 1))
+        self._end_vanished(affected, glance)
         seen = self._link(lines, glance)
         for trail in self._trails:
-            trail.glances_past_moving_scenery += scenery_moved and trail.end is None
+            trail.glances_past_moving_scenery += scenery_moved and not glance.still and trail.end is None
         for trail in affected:
-            if trail not in seen and trail.end is None and not trail.patch.is_unchanged_in(glance.frame):
+            if trail not in seen and trail.end is None and not _is_overlooked(trail, glance.frame, lines):
                 trail.end = trail.patch.last_shown(glance.frames).end
-        self._retire(
-            lambda trail: trail.end is not None and (trail.replaced or glance.frame.time - trail.end > PATIENCE)
-        )
+        now, self._earlier = glance.frame.time, glance.frames
+        self._found_before = [line for line, reading in self.showing() if reading.confidence > LEGIBLE]
+        self._retire(lambda trail: trail.end is not None and (trail.replaced or now - trail.end > PATIENCE))
+
+    def _end_vanished(self, trails: Sequence[Trail], glance: Glance) -> None:
+        """The same words, shown again after a pause, are another caption."""
+        for trail in trails:
+            last = trail.patch.vanishes_in(glance.frames) if trail.end is None and trail.is_fixed else None
+            if last and last.time - trail.path[0].time >= STOOD:  # or it may only have moved on
+                trail.end, trail.replaced = last.end, True
+        self._retire(lambda trail: trail.replaced)
 
     def showing(self) -> list[tuple[Detection, Recognition]]:
         """The lines in sight at the latest glance, each as it was last found and read."""
@@ -79,7 +90,8 @@ class Tracker:
         return self._ended
 
     def _retire(self, is_over: Callable[[Trail], bool]) -> None:
-        self._ended += [track for trail in self._trails if is_over(trail) and (track := trail.to_track()).text]
+        for trail in filter(is_over, self._trails):
+            self._ended += trail.to_tracks(second_readings(self._spotter, trail.ballots) if self._effort.tiles else ())
         self._trails = [trail for trail in self._trails if not is_over(trail)]
 
     def _find(self, frame: Frame, regions: Sequence[Box], scale: float, tiles: int) -> list[Detection]:
@@ -100,51 +112,63 @@ class Tracker:
         if tiles and frame.is_photo:  # a photo has no other frames to make up for a poor box
             coarse = detector.lines_in(self._spotter, frame.pixels, self._area, scale / 2)
             found = detector.clearest(self._spotter, frame.pixels, [*lines, *found, *coarse])
-        return [line for line in found if line.height >= SMALLEST]
+        fixed = (trail.expected for trail in self._trails if trail.end is None and trail.is_fixed)
+        return detector.rejoined([line for line in found if line.height >= SMALLEST], fixed)
 
     def _link(self, lines: Sequence[Detection], glance: Glance) -> set[Trail]:
         """Extends or starts a trail for each line, and returns those trails."""
-        frame = glance.frame
+        frame, boxes = glance.frame, {index: line.box for index, line in enumerate(lines)}
         linked = {
             index: trail
-            for index, trail in _assign(self._trails, [line.box for line in lines], _overlap, 0.5).items()
+            for index, trail in _assign(self._trails, boxes, lambda trail, at: _overlap(trail, boxes[at]), 0.5).items()
             if self._is_known(trail, lines[index], frame)
         }
         unread = [index for index in range(len(lines)) if index not in linked]
         readings = self._spotter.read(frame.pixels, [lines[index].quad for index in unread])
         inner = self._area.padded(-1, -1)
-        ballots = [
-            Ballot(
-                Sighting(frame.time, lines[index].box), reading, lines[index].height, inner.contains(lines[index].box)
-            )
-            for index, reading in zip(unread, readings, strict=True)
-        ]
-        free = [trail for trail in self._trails if trail not in linked.values()]
-        whole = {
-            i: b for i, b in zip(unread, ballots, strict=True) if not any(t.is_glimpsed_in(b) for t in self._trails)
-        }
-        matches = _assign(free, list(whole.values()), _affinity, 0.3)
-        for number, (index, ballot) in enumerate(whole.items()):
-            patch, trail = Patch(frame, ballot.sighting.box), matches.get(number)
-            rewritten = trail and trail.rewritten_part(ballot)
-            if (
-                trail
-                and rewritten
-                and not (trail.patch.is_unchanged_in(frame) and patch.is_unchanged_in(glance.frames[0]))
-            ):
-                start = Patch(frame, rewritten).sharpest_change(glance.frames).time
-                trail.replaced, trail.end = True, trail.end or start
-                self._trails.append(trail := Trail(start, patch, ballot.sighting.box, lines[index]))
-            elif trail is None:
-                self._trails.append(
-                    trail := Trail(patch.last_shown(glance.frames[::-1]).time, patch, ballot.sighting.box, lines[index])
-                )
-            trail.add(ballot, patch)
-            linked[index] = trail
+        nearby, taken, ballots = _vicinity(self._trails), set(linked.values()), {}
+        for index, reading in zip(unread, readings, strict=True):
+            line = lines[index]
+            ballot = Ballot(Sighting(frame.time, line.box), reading, line.height, inner.contains(line.box))
+            near = nearby.near(line.box).values()
+            if ticker := next((t for t in near if t not in taken and t.scrolls_on(ballot)), None):
+                ticker.add(ballot, Patch(frame, line.box))
+                linked[index] = ticker
+                taken.add(ticker)
+            elif not any(trail.is_glimpsed_in(ballot) for trail in near):
+                ballots[index] = ballot._replace(cutout=cutout(frame, line, reading))
+        free = [trail for trail in self._trails if trail not in taken]
+        matches = _assign(
+            free, {index: lines[index].box for index in ballots}, lambda t, i: _affinity(t, ballots[i]), 0.3
+        )
+        for index, ballot in ballots.items():
+            linked[index] = self._continued(matches.get(index), ballot, lines[index], glance)
         for index, trail in linked.items():
             trail.path.append(Sighting(frame.time, lines[index].box))
             trail.detection, trail.expected, trail.end = lines[index], lines[index].box, None
         return set(linked.values())
+
+    def _continued(self, trail: Trail | None, ballot: Ballot, line: Detection, glance: Glance) -> Trail:
+        """The trail that takes the ballot: this one, or a new one if other text has taken its place."""
+        frame, frames, box = glance.frame, glance.frames, line.box
+        patch, tail = Patch(frame, box), Patch(frame, box._replace(x1=max(box.x1, box.x2 - box.height)))
+        start, typed = None, trail and trail.typed_part(ballot)
+        if trail is None:
+            was_empty = not any(old.box.overlaps(box) for old in self._found_before)
+            start = _appeared(box, frames, self._earlier if was_empty else ())
+        elif typed and Patch(frame, typed).sharpest_change(frames).time - trail.completed < KEYSTROKE:
+            trail.ballots, trail.completed = [], tail.last_shown(frames[::-1]).time
+        elif (rewritten := trail.rewritten_part(ballot)) and not (
+            trail.patch.is_unchanged_in(frame) and patch.is_unchanged_in(frames[0])
+        ):
+            start = Patch(frame, rewritten).sharpest_change(frames).time
+            trail.replaced, trail.end = True, trail.end or start
+        if start is not None:
+            trail = Trail(start, patch, box, line, completed=tail.last_shown(frames[::-1]).time)
+            self._trails.append(trail)
+        assert trail
+        trail.add(ballot, patch)
+        return trail
 
     def _is_known(self, trail: Trail, line: Detection, frame: Frame) -> bool:
         """Whether reading this line would only repeat what the trail says."""
@@ -153,6 +177,21 @@ class Tracker:
             same_extent = abs(before.sighting.box.width - line.box.width) < 0.4 * line.height
             return same_extent and (len(trail.ballots) > 1 or before.reading.confidence > 0.98)
         return not trail.needs_reading(Sighting(frame.time, line.box), line.height)
+
+
+def _is_overlooked(trail: Trail, frame: Frame, lines: Sequence[Detection]) -> bool:
+    """Whether a line that the detector did not find is there all the same."""
+    if trail.patch.is_unchanged_in(frame):
+        return True
+    middle = trail.expected.padded(0, -0.4 * trail.expected.height)
+    return trail.is_fixed and trail.patch.is_still_in(frame) and not any(line.box.overlaps(middle) for line in lines)
+
+
+def _appeared(box: Box, frames: Sequence[Frame], earlier: Sequence[Frame]) -> float:
+    """A line that is typed out is there from its first letter on, which the glance before may have overlooked."""
+    head = Patch(frames[-1], box._replace(x2=min(box.x2, box.x1 + 0.8 * box.height)))
+    first = head.vanishes_in([*earlier, *frames][::-1])
+    return min(Patch(frames[-1], box).last_shown(frames[::-1]).time, first.time if first else math.inf)
 
 
 def _overlap(trail: Trail, box: Box) -> float:
@@ -175,13 +214,24 @@ def _affinity(trail: Trail, ballot: Ballot) -> float:
     return overlap + likeness if likeness >= 0.45 and overlap > 0.2 else 0.0
 
 
+def _vicinity(trails: Sequence[Trail]) -> Vicinity[Trail]:
+    """Each as far as it may have gone."""
+    nearby: Vicinity[Trail] = Vicinity()
+    for trail in trails:
+        box = trail.expected
+        nearby.add(trail, Box.around([box, trail.path[-1].box]).padded(3 * box.height + box.width / 2, 4 * box.height))
+    return nearby
+
+
 def _assign(
-    trails: Sequence[Trail], seen: Sequence[Seen], score: Callable[[Trail, Seen], float], least: float
+    trails: Sequence[Trail], boxes: Mapping[int, Box], score: Callable[[Trail, int], float], least: float
 ) -> dict[int, Trail]:
-    """Pairs off trails and what was seen, the best-scoring pair first."""
-    scores = np.array([[score(trail, item) for trail in trails] for item in seen]).reshape(len(seen), len(trails))
-    pairs: dict[int, Trail] = {}
-    for index, column in sorted(np.argwhere(scores >= least).tolist(), key=lambda pair: -scores[pair[0], pair[1]]):
-        if index not in pairs and trails[column] not in pairs.values():
-            pairs[index] = trails[column]
+    """Pairs off trails and the numbers of boxes, the best-scoring pair first."""
+    nearby = _vicinity(trails)
+    scored = ((score(trail, at), at, trail) for at, box in boxes.items() for trail in nearby.near(box).values())
+    pairs, taken = dict[int, Trail](), set[Trail]()
+    for merit, at, trail in sorted(scored, key=lambda pair: -pair[0]):
+        if merit >= least and at not in pairs and trail not in taken:
+            taken.add(trail)
+            pairs[at] = trail
     return pairs

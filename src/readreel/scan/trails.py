@@ -1,6 +1,7 @@
 """A line of text while it is being followed."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
@@ -9,6 +10,7 @@ from readreel.geometry import Box, stays_put
 from readreel.scan.detector import Detection
 from readreel.scan.patches import Patch
 from readreel.scan.spotter import Recognition
+from readreel.scan.tickers import Tape
 from readreel.scan.vote import BALLOTS, Ballot, vote
 from readreel.timeline import Sighting, Track
 from readreel.words import numbers, squeezed
@@ -17,6 +19,7 @@ SURE = 0.9
 LEGIBLE = 0.75
 READ_AGAIN_AFTER = 1.5  # seconds, for moving text that is read well enough
 GROWN = 1.25
+MOVING_GLANCES = 2  # with the scenery in motion: one may be a change of slide
 
 
 @dataclass(eq=False)
@@ -28,8 +31,10 @@ class Trail:
     path: list[Sighting] = field(default_factory=list)
     ballots: list[Ballot] = field(default_factory=list)  # the latest is last
     end: float | None = None  # set while the line is out of sight
-    replaced: bool = False  # other text has taken its place
+    replaced: bool = False  # other text has taken its place, or it has vanished as a caption does
     glances_past_moving_scenery: int = 0
+    completed: float = 0.0  # when its last letter appeared
+    tape: Tape | None = None  # if it scrolls
 
     @property
     def best(self) -> Ballot:
@@ -38,6 +43,11 @@ class Trail:
     @property
     def stays_put(self) -> bool:
         return stays_put(self.path[0].box, self.path[-1].box)
+
+    @property
+    def is_fixed(self) -> bool:
+        """As a caption or a stamp is."""
+        return self.stays_put and not self.tape and self.best.reading.confidence > SURE
 
     def add(self, ballot: Ballot, patch: Patch) -> None:
         self.ballots = [*sorted(self.ballots, key=lambda ballot: -ballot.weight)[:BALLOTS], ballot]
@@ -72,12 +82,33 @@ class Trail:
         narrower = ballot.sighting.box.width < 0.8 * self.expected.width and len(part) < len(whole)
         return narrower and self.best.reading.confidence > SURE and fuzz.partial_ratio(part, whole) >= 60
 
-    def to_track(self) -> Track:
+    def scrolls_on(self, ballot: Ballot) -> bool:
+        """Takes the sight if it is this line, moved along as a ticker is."""
+        tape = self.tape or Tape(self.ballots[-1])
+        sure = min(self.ballots[-1].reading.confidence, ballot.reading.confidence) > (LEGIBLE if self.tape else SURE)
+        if taken := sure and not self.replaced and tape.take(ballot):
+            self.tape = tape
+        return taken
+
+    def typed_part(self, ballot: Ballot) -> Box | None:
+        """Where the first new letter is, if this is the same line with more at its end."""
+        before, box = self.ballots[-1], ballot.sighting.box
+        old, new, was = squeezed(before.reading.text), squeezed(ballot.reading.text), before.sighting.box
+        if len(new) <= len(old) or not new.startswith(old[:-1]) or box.x2 < was.x2 + box.height / 4:
+            return None
+        if self.replaced or abs(box.x1 - was.x1) > box.height / 2 or not stays_put(was._replace(x1=box.x1), box):
+            return None
+        return box._replace(x1=was.x2 - box.height / 3, x2=min(box.x2, was.x2 + box.height))
+
+    def to_tracks(self, more: Sequence[Ballot] = ()) -> list[Track]:
         """`overlay` here says only that the scenery moved behind it."""
         assert self.end is not None
-        text, confidence, (time, box), rivals = vote(self.ballots)
-        behind = self.glances_past_moving_scenery > 0
-        return Track(None, text, confidence, self.start, self.end, time, box, tuple(self.path), behind, rivals=rivals)
+        text, confidence, (time, box), rivals, foreign = vote([*self.ballots, *more])
+        behind, path = self.glances_past_moving_scenery >= MOVING_GLANCES, tuple(self.path)
+        track = Track(None, text, confidence, self.start, self.end, time, box, path, behind, (), rivals, foreign)
+        if self.tape:
+            return list(self.tape.items(replace(track, confidence=self.best.reading.confidence, overlay=False)))
+        return [track] if text else []
 
 
 def _sure_difference(one: Recognition, other: Recognition) -> range | None:

@@ -42,6 +42,9 @@ class Vicinity(Generic[Item]):
         keys = {key for cell in _cells(box) for key in self._cells.get(cell, ())}
         return {key: self._items[key][0] for key in sorted(keys) if self._items[key][1].overlaps(box)}
 
+    def all(self) -> list[Item]:
+        return [item for item, _ in self._items.values()]
+
     def remove(self, key: int) -> Item:
         item, box = self._items.pop(key)
         for cell in _cells(box):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from readreel.scan.spotter import Recognition
+from readreel.frame import Pixels
+from readreel.scan.spotter import Quad, Recognition
 from readreel.timeline import Sighting
 from readreel.words import fold
 
@@ -14,11 +15,19 @@ BALLOTS = 12
 FULL_HEIGHT = 48  # the recogniser sees no more in a taller line
 
 
+class Cutout(NamedTuple):
+    """A line with its surroundings."""
+
+    pixels: Pixels
+    quad: Quad
+
+
 class Ballot(NamedTuple):
     sighting: Sighting
     reading: Recognition
     height: float
     whole: bool  # not cut by the picture's edge
+    cutout: Cutout | None = None  # kept if it may need a second reading
 
     @property
     def size(self) -> float:
@@ -37,6 +46,7 @@ class Verdict(NamedTuple):
     confidence: float
     clearest: Sighting
     rivals: tuple[str, ...]
+    foreign: bool
 
 
 def vote(ballots: Sequence[Ballot]) -> Verdict:
@@ -59,7 +69,13 @@ def vote(ballots: Sequence[Ballot]) -> Verdict:
     certainty = Recognition(text, tuple(peaks[at, letter] for at, letter in enumerate(text))).confidence
     clearest = max(ballots, key=lambda b: b.weight * b.size**0.5 * _likeness(text, b.reading.text) ** 4)
     rivals = dict.fromkeys(b.reading.text for b in best if b.reading.text != text and b.weight > best[0].weight / 4)
-    return Verdict(text, certainty * agreement, clearest.sighting, tuple(rivals)[:3])
+    return Verdict(
+        text,
+        certainty * agreement,
+        clearest.sighting,
+        tuple(rivals)[:3],
+        2 * sum(b.reading.foreign for b in best) > len(best),
+    )
 
 
 def _prior(letter: str) -> float:
