@@ -12,6 +12,7 @@ from readreel.index.catalogue import LOOKALIKES, skeleton
 from readreel.words import is_number, squeezed, words
 
 LETTERS_PER_SLIP = 5
+_CASE_CHANGE = re.compile(r"(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{2})(?=[A-Z])")  # as in USASmith
 LONG_WORD = 7  # letters: a shorter word is too often inside another
 LONGEST_QUERY = 500
 SECONDS_A_TEXT = 1.0
@@ -40,7 +41,7 @@ class Phrase:
 
     def score(self, text: str) -> float:
         """1 for the very words, less for a slip, and 0 if the phrase is not there."""
-        found, best = words(text), 0.0
+        found, best = words(_CASE_CHANGE.sub(" ", text)), 0.0
         for first in range(len(found)):
             for last in range(first + 1, len(found) + 1):
                 run = found[first:last]

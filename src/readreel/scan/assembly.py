@@ -30,7 +30,9 @@ def assembled(empty: Timeline, fragments: Iterable[Track], length: float) -> Tim
         replace(track, overlay=False) for track in mended if not _is_read(track, not length) and _may_be_text(track)
     )
     warnings = (*empty.warnings, *[OTHER_SCRIPT] * any(map(_is_surely_foreign, unclear)))
-    return replace(empty, tracks=tuple(tracks), signs=signs, unclear=unclear, warnings=warnings)
+    return replace(
+        empty, tracks=tuple(tracks), signs=signs, unclear=tuple(t for t in unclear if t.text), warnings=warnings
+    )
 
 
 def _is_read(track: Track, one_frame: bool) -> bool:

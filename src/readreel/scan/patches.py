@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from copy import copy
 from itertools import pairwise
 from typing import Any
 
@@ -33,6 +34,12 @@ class Patch:
         difference = cv2.absdiff(self._pixels, around[y : y + height, x : x + width])
         side = max(2, min(difference.shape) // 5)
         return bool(cv2.blur(difference, (side, side)).max() <= tolerance * np.ptp(self._pixels))
+
+    def has_moved_to(self, frame: Frame, box: Box) -> bool:
+        moved = copy(self)
+        shift = (round(theirs - mine) for theirs, mine in zip(box.centre, self._box.centre, strict=True))
+        moved._box = self._box.shifted(*shift)
+        return frame.bounds.contains(moved._box) and moved.is_unchanged_in(frame, shaken=True)
 
     def likeness_in(self, frame: Frame) -> float:
         """The best correlation nearby, up to 1."""

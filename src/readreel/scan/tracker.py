@@ -1,6 +1,7 @@
 """Linking the lines of each look into trails, by position, motion and reading."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
@@ -26,6 +27,9 @@ PATIENCE = 1.7  # seconds out of sight after which a trail ends
 KEYSTROKE = 0.7  # seconds: a line that grows sooner is being typed, and one that waits longer is another caption
 STOOD = 0.25  # seconds in one place that show a line to be a caption
 SMALLEST = 8  # pixels of line height, margin included, that can be read at all
+CERTAIN = 0.98
+LONG_LINE = 5  # times its height: a shorter one is as quick to read as to compare
+MOST_TWINS = 8
 
 
 @dataclass(frozen=True)
@@ -34,11 +38,13 @@ class Effort:
     pixels: tuple[float, ...]  # the sizes at which a moving picture is searched, in turn
     tiles: int  # second looks in each frame
     close_looks: bool  # whether a picture at rest is searched at full size
+    smallest: float = 0.0  # of the picture's shorter side: smaller lines are not read
 
 
 # No one size finds both large and small text, and taking turns costs no more than a middling size does.
 THOROUGH = Effort(0.4, (520_000, 160_000, 1_100_000), 1, True)
 FAST = Effort(1.0, (300_000,), 0, False)
+CAPTIONS = Effort(0.4, (330_000,), 0, False, 0.028)
 
 
 class Tracker:
@@ -112,8 +118,9 @@ class Tracker:
         if tiles and frame.is_photo:  # a photo has no other frames to make up for a poor box
             coarse = detector.lines_in(self._spotter, frame.pixels, self._area, scale / 2)
             found = detector.clearest(self._spotter, frame.pixels, [*lines, *found, *coarse])
+        smallest = max(SMALLEST, self._effort.smallest * min(self._frame.width, self._frame.height))
         fixed = (trail.expected for trail in self._trails if trail.end is None and trail.is_fixed)
-        return detector.rejoined([line for line in found if line.height >= SMALLEST], fixed)
+        return detector.rejoined([line for line in found if line.height >= smallest], fixed)
 
     def _link(self, lines: Sequence[Detection], glance: Glance) -> set[Trail]:
         """Extends or starts a trail for each line, and returns those trails."""
@@ -124,7 +131,7 @@ class Tracker:
             if self._is_known(trail, lines[index], frame)
         }
         unread = [index for index in range(len(lines)) if index not in linked]
-        readings = self._spotter.read(frame.pixels, [lines[index].quad for index in unread])
+        readings = self._read(frame, [lines[index] for index in unread])
         inner = self._area.padded(-1, -1)
         nearby, taken, ballots = _vicinity(self._trails), set(linked.values()), {}
         for index, reading in zip(unread, readings, strict=True):
@@ -147,6 +154,19 @@ class Tracker:
             trail.path.append(Sighting(frame.time, lines[index].box))
             trail.detection, trail.expected, trail.end = lines[index], lines[index].box, None
         return set(linked.values())
+
+    def _read(self, frame: Frame, lines: Sequence[Detection]) -> list[Recognition]:
+        """A line that has only scrolled has the very pixels of one that was read before."""
+        read = sorted((t for t in self._trails if t.ballots[-1].reading.confidence > CERTAIN), key=_width)
+        known: dict[int, Recognition] = {}
+        for at, line in enumerate(lines):
+            first = bisect_left(read, line.box.width - line.height / 2, key=_width)
+            for trail in read[first : bisect_left(read, line.box.width + line.height / 2, key=_width)][:MOST_TWINS]:
+                if line.box.width > LONG_LINE * line.height and trail.patch.has_moved_to(frame, line.box):
+                    known[at] = trail.ballots[-1].reading
+                    break
+        fresh = iter(self._spotter.read(frame.pixels, [line.quad for at, line in enumerate(lines) if at not in known]))
+        return [known.get(at) or next(fresh) for at in range(len(lines))]
 
     def _continued(self, trail: Trail | None, ballot: Ballot, line: Detection, glance: Glance) -> Trail:
         """The trail that takes the ballot: this one, or a new one if other text has taken its place."""
@@ -175,7 +195,7 @@ class Tracker:
         if trail.patch.is_unchanged_in(frame, shaken=len(trail.ballots) > 3):
             before = trail.ballots[-1]
             same_extent = abs(before.sighting.box.width - line.box.width) < 0.4 * line.height
-            return same_extent and (len(trail.ballots) > 1 or before.reading.confidence > 0.98)
+            return same_extent and (len(trail.ballots) > 1 or before.reading.confidence > CERTAIN)
         return not trail.needs_reading(Sighting(frame.time, line.box), line.height)
 
 
@@ -192,6 +212,10 @@ def _appeared(box: Box, frames: Sequence[Frame], earlier: Sequence[Frame]) -> fl
     head = Patch(frames[-1], box._replace(x2=min(box.x2, box.x1 + 0.8 * box.height)))
     first = head.vanishes_in([*earlier, *frames][::-1])
     return min(Patch(frames[-1], box).last_shown(frames[::-1]).time, first.time if first else math.inf)
+
+
+def _width(trail: Trail) -> float:
+    return trail.ballots[-1].sighting.box.width
 
 
 def _overlap(trail: Trail, box: Box) -> float:

@@ -108,7 +108,7 @@ class Trail:
         track = Track(None, text, confidence, self.start, self.end, time, box, path, behind, (), rivals, foreign)
         if self.tape:
             return list(self.tape.items(replace(track, confidence=self.best.reading.confidence, overlay=False)))
-        return [track] if text else []
+        return [track] if text or foreign else []
 
 
 def _sure_difference(one: Recognition, other: Recognition) -> range | None:
