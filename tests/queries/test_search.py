@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -18,6 +19,7 @@ from readreel.exports.formats import export
 from readreel.index.catalogue import Catalogue, skeleton
 from readreel.queries.phrase import Phrase
 from readreel.queries.search import Search
+from readreel.scan.fragments import mend
 from readreel.words import words
 
 
@@ -95,9 +97,46 @@ def test_icdar_has_a_track_for_each_word():
     assert "".join(icdar_words(scan)) == '"1","NORTH"\n"2","GATE"\n"3","EXIT"\n'
 
 
-def test_overlays_are_left_out_unless_asked_for():
-    stamp = line("40 MPH", overlay=True)
-    assert (found("40", stamp), found("40", stamp, overlays=True)) == ([], ["40 MPH"])
+def test_overlays_rivals_and_unclear_lines_are_found_after_the_rest_and_marked():
+    misread = replace(line("BANK", y=200), rivals=("PARK", "PARK."))
+    scan = scan_of(
+        line("PARK", overlay=True), line("PARK", y=100), misread, replace(line("PARK", y=300), rivals=("PARK!",))
+    )
+    scan = replace(scan, unclear=(replace(line("CAR PARK", x=300), confidence=0.6),))
+    hits = sorted(Search("park").hits(Catalogue.of(scan), "a.mp4"), key=lambda hit: -hit.score)
+    assert [(hit.overlay, hit.doubt) for hit in hits] == [
+        (False, None),
+        (False, None),
+        (True, None),
+        (False, "rival"),
+        (False, "unclear"),
+    ]
+
+
+def test_a_phrase_may_span_a_sure_line_and_an_unclear_one():
+    scan = replace(scan_of(line("OLD TOWN")), unclear=(line("MARKET", y=22),))
+    assert [(hit.text, hit.doubt) for hit in Search("town market").hits(Catalogue.of(scan), "")] == [
+        ("OLD TOWN MARKET", "unclear")
+    ]
+
+
+@pytest.mark.parametrize(("query", "text"), [("kim", "KORKim Min"), ("harbour", "OLDHARBOURCAFE"), ("McKay", "McKay")])
+def test_a_word_is_found_where_its_space_was_lost(query, text):
+    assert found(query, line(text)) == [text]
+
+
+def test_every_reading_is_exported_and_a_clock_is_folded_in_the_table():
+    def running(form):
+        return scan_of(*mend([line(form.format(n), n, n + 1) for n in range(6)]), line("QUEUE", 0, 6, y=22), duration=6)
+
+    counter = running("No. 10{}")
+    assert re.findall(r"No. (\d+)\nQUEUE", export(counter, "srt")) == [f"10{n}" for n in range(6)]
+    assert [export(counter, form).count("No. 10") for form in ("csv", "table")] == [6, 6]
+    assert "08:22:40 … 08:22:45" in export(running("08:22:4{}"), "table")
+
+
+def test_an_export_is_never_empty_because_all_the_text_is_an_overlay():
+    assert "CityCam" in export(scan_of(line("CityCam", overlay=True)), "srt")
 
 
 HOSTILE = '=cmd|"<b>&{\\an8} --> \x1b[2J'
@@ -138,7 +177,7 @@ def test_a_bad_file_does_not_stop_a_folder(command, folder, tmp_path):
     assert (finished.code, [len(scan["tracks"]) for scan in scans]) == (1, [0, 1, 1])
     assert "broken.mp4 is not a video" in finished.err
     assert "blank.mp4: no text was found" in finished.err
-    shape = {"id", "text", "confidence", "start", "end", "time", "box", "overlay", "sightings"}
+    shape = {"id", "text", "confidence", "start", "end", "time", "box", "overlay", "sightings", "rivals"}
     assert (scans[1]["tracks"][0].keys(), scans[1]["signs"][0].keys()) == (shape, shape | {"tracks"})
 
 

@@ -69,13 +69,12 @@ def test_typing_is_never_blended(reader, tmp_path):
     assert all(line.startswith(text) for text in texts)
 
 
-def test_a_ticker_does_not_flood(reader, tmp_path):
+def test_a_ticker_is_read_whole_and_once(reader, tmp_path):
     news = "Markets close higher after a quiet week as harvest forecasts improve across the northern plains"
     steps = [Caption(news, (n - 0.5) / 10, (n + 0.5) / 10, x=100 - 10 * n, y=230, size=22) for n in range(80)]
-    tracks = reader.scan(caption_video(tmp_path / "a.mp4", steps, 8)).tracks
-    [ticker] = [track for track in tracks if track.changes]
-    assert len(tracks) <= 3
-    assert any("harvest forecasts" in change.text for change in ticker.changes)
+    [ticker] = reader.scan(caption_video(tmp_path / "a.mp4", steps, 8)).tracks
+    assert news.startswith(ticker.text[:-1])
+    assert "across the northern" in ticker.text
 
 
 def test_lines_form_signs_in_reading_order(reader, tmp_path):

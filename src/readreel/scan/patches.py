@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from copy import copy
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +15,7 @@ from readreel.geometry import Box
 
 PATCH_HEIGHT = 24
 THERE, GONE = 0.8, 0.45  # correlations: further apart, fewer captions are seen to go, and fewer hidden signs
+HALF_THE_INK, ALL_THE_INK = 0.6, 0.85  # shares
 BLINK = 0.1  # seconds: the shortest pause between two captions that is sure to be seen
 SAME_INK = 0.2  # of the line's contrast, averaged over a patch half a character in size
 
@@ -54,7 +56,22 @@ class Patch:
         gone = bisect_left(
             frames, True, 1, max(1, len(frames) - 1), key=lambda frame: self.likeness_in(frame) < halfway
         )
+        if self._ink_in(frames[-1]) < HALF_THE_INK:  # a cut to another scene behind a caption leaves its ink
+            gone = bisect_left(
+                frames, True, gone, max(gone, len(frames) - 1), key=lambda f: self._ink_in(f) < ALL_THE_INK
+            )
         return frames[gone - 1]
+
+    def _ink_in(self, frame: Frame) -> float:
+        """The share of its letters' pixels that have kept their shade."""
+        now = self._cut(frame, 0)[self._ink]
+        return float((np.abs(now.astype(int) - self._pixels[self._ink]) <= SAME_INK * np.ptp(self._pixels)).mean())
+
+    @cached_property
+    def _ink(self) -> Any:
+        """The palest pixels, unless the ground itself is that pale."""
+        dark, ground, pale = np.percentile(self._pixels, (8, 50, 92))
+        return self._pixels >= pale if pale - ground > 0.3 * (ground - dark) else self._pixels <= dark
 
     def vanishes_in(self, frames: Sequence[Frame]) -> Frame | None:
         """The last frame that shows the line, if it then goes all at once, as only a caption does."""
@@ -64,7 +81,8 @@ class Patch:
         for now, likeness in enumerate(there):
             if likeness < GONE:
                 shown = [at for at in range(max(0, now - 2), now) if there[at] > THERE]
-                if not shown or self.likeness_in(frames[sampled[now]]) > THERE:  # hidden slowly, or shaken
+                after = frames[sampled[now]]
+                if not shown or self.likeness_in(after) > THERE or self._ink_in(after) > ALL_THE_INK:
                     return None
                 return self.last_shown(frames[sampled[shown[-1]] : sampled[now] + 1])
         return None

@@ -173,11 +173,14 @@ class Tracker:
         frame, frames, box = glance.frame, glance.frames, line.box
         patch, tail = Patch(frame, box), Patch(frame, box._replace(x1=max(box.x1, box.x2 - box.height)))
         start, typed = None, trail and trail.typed_part(ballot)
+        resumed = Patch(frame, typed).sharpest_change(frames).time if typed else None
         if trail is None:
             was_empty = not any(old.box.overlaps(box) for old in self._found_before)
             start = _appeared(box, frames, self._earlier if was_empty else ())
-        elif typed and Patch(frame, typed).sharpest_change(frames).time - trail.completed < KEYSTROKE:
-            trail.ballots, trail.completed = [], tail.last_shown(frames[::-1]).time
+        elif resumed is not None and (
+            (completed := tail.last_shown(frames[::-1]).time) > resumed or resumed - trail.completed < KEYSTROKE
+        ):
+            trail.grow(box, completed)
         elif (rewritten := trail.rewritten_part(ballot)) and not (
             trail.patch.is_unchanged_in(frame) and patch.is_unchanged_in(frames[0])
         ):

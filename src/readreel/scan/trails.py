@@ -93,12 +93,17 @@ class Trail:
     def typed_part(self, ballot: Ballot) -> Box | None:
         """Where the first new letter is, if this is the same line with more at its end."""
         before, box = self.ballots[-1], ballot.sighting.box
-        old, new, was = squeezed(before.reading.text), squeezed(ballot.reading.text), before.sighting.box
+        old, new, was = before.reading.text.replace(" ", ""), ballot.reading.text.replace(" ", ""), before.sighting.box
         if len(new) <= len(old) or not new.startswith(old[:-1]) or box.x2 < was.x2 + box.height / 4:
             return None
-        if self.replaced or abs(box.x1 - was.x1) > box.height / 2 or not stays_put(was._replace(x1=box.x1), box):
+        if self.replaced or max(abs(box.x1 - was.x1), 2 * abs(box.centre[1] - was.centre[1])) > box.height / 2:
             return None
         return box._replace(x1=was.x2 - box.height / 3, x2=min(box.x2, was.x2 + box.height))
+
+    def grow(self, box: Box, completed: float) -> None:
+        """What was read so far was only the beginning, and the detector's boxes of a few letters are rough."""
+        self.path = [Sighting(time, box._replace(x2=max(box.x1 + 1, was.x2))) for time, was in self.path]
+        self.ballots, self.completed = [], completed
 
     def to_tracks(self, more: Sequence[Ballot] = ()) -> list[Track]:
         """`overlay` here says only that the scenery moved behind it."""
