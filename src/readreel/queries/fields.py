@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -21,7 +21,8 @@ from readreel.words import fold
 LAPSE = 2.0  # seconds for which a number that moves may be lost and still be the same field
 BREAK = 1200.0  # seconds for which a fixed place is remembered, as a scoreboard's must be through half-time
 FIRM_LABEL = 0.65  # labels this sure tell two fields in one place apart
-SWAY = 0.2  # of its height, by which the boxes of a fixed number may differ
+SNUG = 1.4  # times the height of a line's lower boxes
+SWAY = 0.12  # of its height, by which the boxes of a fixed number may differ
 LOG_LINES = 3  # lines that must come at different times to make a log, and not a table
 SAME_LABEL = 70  # likeness out of 100: lower forgives more misreadings, and joins more strangers
 
@@ -94,7 +95,7 @@ class Field:
     @cached_property
     def box(self) -> Box:
         """Where it mostly is."""
-        return median_box(part_of(seen.box, each.figure) for each in self.showings for seen in each.sightings)
+        return median_box(part_of(line, showing.figure) for showing, line in self.snug_lines)
 
     @cached_property
     def labels(self) -> list[Label]:
@@ -116,17 +117,25 @@ class Field:
     @cached_property
     def stays_put(self) -> bool:
         """Whether it keeps one place in the picture, but for a few stray boxes."""
-        box = self.box
-        paths = [[part_of(seen.box, showing.figure) for seen in showing.sightings] for showing in self.showings]
+        box, slack = self.box, SWAY * self.box.height + 1
         near = box.padded(box.height, 0)
-        if not all(any(map(near.overlaps, path)) for path in paths):
-            return False
-        away = [
-            not each.overlaps(near) or abs(each.centre[1] - box.centre[1]) > SWAY * box.height + 1
-            for path in paths
-            for each in path
-        ]
-        return sum(away) <= len(away) / 5
+
+        def is_there(other: Box) -> bool:
+            """A detector's box may take in the next line too."""
+            top, bottom = other.y1 - box.y1, other.y2 - box.y2
+            return near.overlaps(other) and (top * bottom <= 0 or min(abs(top), abs(bottom)) <= slack)
+
+        paths = [[part_of(seen.box, showing.figure) for seen in showing.sightings] for showing in self.showings]
+        there = [is_there(each) for path in paths for each in path]
+        return all(any(map(near.overlaps, path)) for path in paths) and sum(there) >= 0.8 * len(there)
+
+    @cached_property
+    def snug_lines(self) -> list[tuple[Showing, Box]]:
+        """The usual box of each showing's line, leaving out boxes so tall that they must hold another line."""
+        heights = sorted(seen.box.height for showing in self.showings for seen in showing.sightings)
+        most = SNUG * heights[len(heights) // 6]
+        boxes = ((each, [seen.box for seen in each.sightings if seen.box.height <= most]) for each in self.showings)
+        return [(showing, median_box(snug)) for showing, snug in boxes if snug]
 
     @property
     def is_alone(self) -> bool:
@@ -197,16 +206,21 @@ def as_log(fields: Sequence[Field]) -> Field | None:
     if not first.label or not in_column or len({round(field.start, 1) for field in fields}) < LOG_LINES:
         return None
     newest: list[Showing] = []
-    for showing in joined(fields).showings:
-        seen = showing.sightings[0]
+    for showing in sorted(chain.from_iterable(map(_stills, joined(fields).showings)), key=lambda each: each.start):
         if newest and newest[-1].end > showing.start:
-            above = newest[-1].track.box
-            if seen.box.centre[1] < above.y1:
+            if showing.track.box.centre[1] < newest[-1].track.box.y1:
                 continue
             newest[-1] = newest[-1]._replace(end=showing.start)
-        # The next line takes its place as it scrolls away.
-        newest.append(showing._replace(track=replace(showing.track, box=seen.box, path=(seen,))))
+        newest.append(showing)
     return Field([showing for showing in newest if showing.end > showing.start])
+
+
+def _stills(showing: Showing) -> Iterator[Showing]:
+    """One for each sighting, since a line that scrolls jumps from row to row."""
+    seen = showing.sightings
+    times = [showing.start, *(each.time for each in seen[1:]), showing.end]
+    for each, (start, end) in zip(seen, pairwise(times), strict=True):
+        yield showing._replace(start=start, end=end, track=replace(showing.track, box=each.box, path=(each,)))
 
 
 def median_box(boxes: Iterable[Box]) -> Box:

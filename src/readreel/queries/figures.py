@@ -109,7 +109,7 @@ def decimal_mark(texts: Iterable[str]) -> str:
     return max(votes, key=votes.__getitem__)
 
 
-def value_of(text: str, mark: str = ".") -> float | None:
+def value_of(text: str, mark: str | None = None) -> float | None:
     """Of a figure's text. A clock gives seconds, "3/10" gives 3, and a date or a result such as "2-1" gives None."""
     if len(text) > _LONGEST_NUMBER:
         return None
@@ -119,7 +119,7 @@ def value_of(text: str, mark: str = ".") -> float | None:
             parts = [parts[0] % 12 + 12 * (clock[3].lower() == "pm"), *parts[1:], 0][:3]
         return (-1 if clock[1] else 1) * sum(part * 60.0**power for power, part in enumerate(reversed(parts)))
     text = re.sub(r"[ ']|^([^/]+)/\d+$", r"\1", text)
-    grouping = re.escape("," if mark == "." else ".")
+    grouping = re.escape("," if (mark or decimal_mark([text])) == "." else ".")
     plain = re.sub(rf"(?<=\d){grouping}(?=\d\d\d(?!\d)|\d\d{grouping}\d\d)", "", text).replace(",", ".")
     if re.fullmatch(r"[-+]?\d+", plain):
         return int(plain)

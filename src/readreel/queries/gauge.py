@@ -44,7 +44,7 @@ class Gauge:
         self._merits = dict.fromkeys(FRAMINGS, SURE)
         self._fixed = region
         if field and field.stays_put:
-            lines = [median_box(seen.box for seen in showing.sightings) for showing in showings]
+            lines = [line for _, line in field.snug_lines]
             around, usual = Box.around([*lines, *filter(None, [region])]), region or median_box(lines)
             self._fixed = around._replace(y1=usual.y1, y2=usual.y2)  # as wide as its longest value
 
@@ -121,6 +121,8 @@ class Gauge:
             return None
         if (confidence := _confidence(read, figure)) < FAINTEST:
             return None
+        if self._field and (known := self._field.showing_at(frame.time)).figure.text == figure.text:
+            line = known.track.box_at(frame.time)  # the fixed box may be wider than this text
         return Look(figure.text, figure.unit, confidence, self._region or part_of(line, figure))
 
     def _chosen(self, figures: Sequence[Figure], time: float) -> Figure | None:
@@ -143,7 +145,7 @@ class Gauge:
                 )
             away = abs(part_of(line, figure).centre[0] - expected.centre[0]) / line.height
             return (
-                0.9 * ((place, len(figures)) in self._slots)
+                float((place, len(figures)) in self._slots or figure.form != "number")
                 + 0.8 * max(0.0, 1 - away / 2)
                 + _agreement(figure.unit, known.figure.unit)
                 + _agreement(figure.before, known.figure.before)

@@ -76,6 +76,9 @@ class Surroundings:
             if words and weight >= FAINTEST:
                 yield Label(words, weight, self._tracks[index])
             if words and not has_figure:
+                if side == "above" and not rank and len(lines) > 1 and lines[1][0] - gap < 1.5:  # SPEED over LIMIT
+                    more, is_taken = self._words[lines[1][1]]
+                    yield from [Label(more, TAKEN, self._tracks[lines[1][1]])] * bool(more and not is_taken)
                 return
 
 

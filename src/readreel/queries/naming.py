@@ -17,10 +17,11 @@ VAGUE_WEIGHT = 0.25  # of a word that is seldom written beside its number
 CONTRADICTED = 0.45  # what is left when the name and the label each have a word that the other lacks
 NEAR_MEANING = 0.45  # the cosine from which two texts count as related
 
-_VAGUE = frozenset(
-    "number value count counter score points reading readout level total amount current figure display team player "
-    "game car vehicle now".split()  # noqa: SIM905
-)
+_VAGUE_WORDS = """
+    number value count counter score points reading readout level total amount current figure display
+    team player game car vehicle now
+"""
+_VAGUE = frozenset(_VAGUE_WORDS.split())
 _COUNTS = ("score", "points", "count", "counter", "number")
 _FORMS = {"clock": ("clock", "time", "timer", "timestamp", "countdown", "stopwatch"), "date": ("date", "day")}
 _LETTERS = {"n": "latitude", "s": "latitude", "e": "longitude", "w": "longitude", "x": "count", "q": "quarter"}
@@ -46,7 +47,7 @@ _OPPOSED = [("home", "away"), ("inside", "outside"), ("min", "max"), ("upload", 
 def scores(fields: Sequence[Field], phrase: str, embedder: Embedder | None = None) -> list[float]:
     """From 0 to about 1 for each field; under `FITS` is no match. With an embedder, meaning counts as well as words.
 
-    Among equal matches, a field that stays long, changes, and lies where the phrase says scores a little more.
+    Among equal matches, a field that lasts, stays put, changes, and lies where the phrase says scores a little more.
     """
     wanted = terms(phrase)
     if not wanted or not fields:
@@ -58,7 +59,8 @@ def scores(fields: Sequence[Field], phrase: str, embedder: Embedder | None = Non
     rivals = [field.box.centre for field, fit in zip(fields, fits, strict=True) if fit >= 0.8 * max(fits)]
 
     def merit(field: Field) -> float:
-        lasting = 0.7 + 0.3 * min(1.0, 2 * field.seconds / longest if longest else 1.0)
+        lasting = 0.7 + 0.3 * min(1.0, 8 * field.seconds / longest if longest else 1.0)
+        lasting *= 1 if field.stays_put else 0.85
         x, y = field.box.centre
         passed = any((a - x) * dx + (b - y) * dy > field.box.height / 2 for dx, dy in ways for a, b in rivals)
         return lasting * (1 + 0.02 * (len(field.values) > 1)) * (1 if field.is_sure else 0.8) * (0.7 if passed else 1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from readreel.frame import Frame
+from readreel.geometry import Box
 from readreel.queries.figures import value_of
 from readreel.queries.gauge import SURE, Gauge, Look
 from readreel.scan.patches import Patch
@@ -101,15 +102,16 @@ def _pattern(run: Run) -> str:
 
 
 def _stretches(frames: Iterable[Frame], gauge: Gauge) -> Iterator[_Stretch]:
-    stretch, patch = None, None
+    stretch, patch, watched = None, None, Box(0, 0, 0, 0)
     for frame in frames:
-        if stretch and patch and patch.is_unchanged_in(frame, tolerance=SAME_INK):
+        box = gauge.watched_at(frame.time).clipped(frame.bounds)
+        if stretch and patch and box.iou(watched) > 0.5 and patch.is_unchanged_in(frame, tolerance=SAME_INK):
             stretch.add(frame)
             continue
         if stretch:
             yield stretch
-        box = gauge.watched_at(frame.time).clipped(frame.bounds)
-        stretch, patch = _Stretch(frame, frame, frame), Patch(frame, box) if box.area else None
+        stretch, watched = _Stretch(frame, frame, frame), box
+        patch = Patch(frame, box) if min(box.width, box.height) >= 1 else None
     if stretch:
         yield stretch
 
