@@ -112,7 +112,7 @@ def test_a_run_without_answers_leaves_an_earlier_result(folder, ask):
         path.write_text("no photo")
     Path("out.csv").write_text("earlier")
     assert (ask(Roll(), folder, "What?", "-o", "out.csv").code, Path("out.csv").read_text()) == (1, "earlier")
-    with pytest.raises(VideoError, match="bee.png"):
+    with pytest.raises(VideoError, match=r"bee\.png"):
         Reader(Roll(), FakeModel()).ask(folder, "What?")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 from mcp.types import CallToolResult, ImageContent
-from pydantic import Field
+from pydantic import Field, FiniteFloat
 
 from readreel.errors import UsageError, VideoError
 from readreel.geometry import Box
@@ -29,9 +29,11 @@ MOST_EVIDENCE = 5
 
 Name = Annotated[str, Field(description="A name that `videos` lists.")]
 Scope = Annotated[str | None, Field(description="A name that `videos` lists, or a folder of them. Default: all.")]
-Time = Annotated[float | str, Field(description='Seconds from the start, or "m:ss".')]
+_TIME = Field(description='Seconds from the start, or "m:ss".')
+Time = Annotated[float | str, _TIME]
+AnyTime = Annotated[float | str | None, _TIME]
 Region = Annotated[
-    list[Annotated[float, Field(allow_inf_nan=False)]],
+    list[FiniteFloat] | None,
     Field(min_length=4, max_length=4, description="[x1, y1, x2, y2] in the video's pixels, as other tools give it."),
 ]
 Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the page before.")]
@@ -48,7 +50,7 @@ class Tools:
         return reply(page("videos", self.library.videos(), self._described, offset, limit))
 
     def timeline(
-        self, video: Name, start: Time | None = None, end: Time | None = None, offset: Offset = 0, limit: Limit = 200
+        self, video: Name, start: AnyTime = None, end: AnyTime = None, offset: Offset = 0, limit: Limit = 200
     ) -> CallToolResult:
         """List all the text in a video, or between two times, in the order in which it appears.
 
@@ -72,7 +74,7 @@ class Tools:
         found = self.reader.search(query, self.library.chosen(video), regex=regex, meaning=meaning)
         return self._hits(found, offset, limit)
 
-    def text(self, video: Name, time: Time | None = None, offset: Offset = 0, limit: Limit = ROWS) -> CallToolResult:
+    def text(self, video: Name, time: AnyTime = None, offset: Offset = 0, limit: Limit = ROWS) -> CallToolResult:
         """Copy the text on screen at a time, laid out in its rows and columns. Without a time, each slide or screen.
 
         Use it for slides, tables, code and terminals. A long screen comes as several sections with the same times.
@@ -81,7 +83,7 @@ class Tools:
         sections = [part for screen in transcript.sections for part in _sections(screen)]
         return reply(page("sections", sections, dict, offset, limit), transcript.warnings)
 
-    def look(self, video: Name, time: Time, box: Region | None = None) -> CallToolResult:
+    def look(self, video: Name, time: Time, box: Region = None) -> CallToolResult:
         """See the frame at a time, or the part of it in a box, enlarged if small. It settles a doubtful reading."""
         opened, moment, part = Video(self.library.video(video)), parse_time(time), Box(*box) if box else None
         if part and (part.x2 <= part.x1 or part.y2 <= part.y1):
@@ -96,7 +98,7 @@ class Tools:
         self,
         video: Name,
         what: Annotated[str, Field(description='In plain words, such as "speed" or "home score".')] = "",
-        region: Region | None = None,
+        region: Region = None,
         offset: Offset = 0,
         limit: Limit = 200,
     ) -> CallToolResult:
@@ -115,9 +117,7 @@ class Tools:
         """List every sign of a kind in the order passed, with any GPS stamp. The server's own model judges each."""
         return self._hits(self.reader.find(kind, self.library.chosen(video)), offset, limit)
 
-    def ask(
-        self, question: str, video: Scope = None, start: Time | None = None, end: Time | None = None
-    ) -> CallToolResult:
+    def ask(self, question: str, video: Scope = None, start: AnyTime = None, end: AnyTime = None) -> CallToolResult:
         """Have the server's own model answer a question on the text, with evidence. `answer` is null if none is shown.
 
         That model may be a small one: for a hard question, read `timeline` or `text`, and `look`, yourself.
