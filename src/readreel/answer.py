@@ -58,7 +58,8 @@ class Answer:
     @property
     def wording(self) -> str:
         """As it is put to a person."""
-        return f"not found (best guess: {self.best_guess})" if self.declined else self.best_guess
+        guess = f" (best guess: {self.best_guess})" if self.best_guess else ""
+        return f"not found{guess}" if self.declined else self.best_guess
 
     @property
     def places(self) -> tuple[Evidence, ...]:

@@ -147,3 +147,8 @@ def test_a_notebook_shows_the_evidence_and_no_markup_of_others(folder):
     assert ("<script>" in page, "<i>" in page, "&lt;script&gt;" in page) == (False, False, True)
     shutil.copy(caption_video(Path("other.mp4"), [Caption("OTHER")], 0.2), hostile)
     assert "<img" not in answer._repr_html_()
+
+
+def test_a_declined_answer_shows_a_guess_only_if_it_has_one():
+    declined = [Answer(guess, declined=True) for guess in ("40", "")]
+    assert readreel.export(declined, "table") == "not found (best guess: 40)\nnot found\n"
