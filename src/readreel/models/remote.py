@@ -6,7 +6,10 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
+from itertools import accumulate
 from threading import Thread
+from time import sleep
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -16,25 +19,24 @@ from readreel import progress
 from readreel.errors import ContextOverflowError, ModelError, ModelUnavailableError
 from readreel.hosts import is_loopback
 from readreel.jpeg import data_url
-from readreel.models.pictures import PICTURE_PIXELS, within
+from readreel.models.complaints import Complaint
+from readreel.models.pictures import PICTURE_PIXELS, PictureLimitError, within
 from readreel.models.protocol import Picture, Prompt, Reply
+from readreel.models.replies import refuses, unwrapped
 from readreel.models.tokens import shares
 from readreel.settings import Settings
 from readreel.timecodes import format_time
 
 Result = TypeVar("Result")
 
-RETRIES = 3
+RETRY_WAITS = 0.5, 1, 2  # seconds
+RATE_LIMIT_WAITS = 2, 8, 20, 35  # they outlast a limit per minute, which often comes without Retry-After
+LONGEST_WAIT = 120  # seconds that a server may ask for
 REPLY_TOKENS = 256  # far above a short answer, so that a cut reply means that something is wrong
+THINKING_TOKENS = 4096  # more let a model think longer, and one that is stuck cost more
 CHOICE_TOKENS = 8
 ALTERNATIVES, FEW_ALTERNATIVES = 20, 5  # first tokens to ask for; some servers allow only the few
-_OVERFLOW = re.compile(
-    r"context(?! (was )?(cancel|deadline))|too (long|large|many)|at most \d+ image|maximum.*(length|images)",
-    re.IGNORECASE,
-)
-_CAUSE_FIELDS = ("error", "message", "detail", "msg", "loc", "param", "code")
-_ECHO = re.compile(r"""(['"]input['"]:|input_value=).*|data:image/\S+""", re.DOTALL)
-_THOUGHT = re.compile(r"<think>.*?(</think>|$)", re.DOTALL)
+SMALLEST_CONTEXT, PICTURE_TOKENS = 2048, 1400  # Ollama's, and the most that one of our pictures takes
 _MARKUP = " \n*_\"'`("
 
 
@@ -48,7 +50,7 @@ class RemoteModel:
             base_url=settings.base_url,
             api_key=self._key or "none",
             timeout=settings.timeout,
-            max_retries=RETRIES,
+            max_retries=0,  # it would retry a spent quota, and give up on a limit per minute
             # Frames go only to the named server.
             http_client=openai.DefaultHttpxClient(follow_redirects=False, mounts=_unproxied(settings.base_url)),
         )
@@ -57,7 +59,9 @@ class RemoteModel:
             self._client._custom_headers = {}
         # Servers differ in which of these they accept, and each is dropped once a server objects to it.
         self._wishes = {"logprobs", "temperature", "max_tokens", "chat_template_kwargs", "reasoning_effort"}
-        self._most_alternatives = ALTERNATIVES
+        self._most_alternatives, self._most_pictures = ALTERNATIVES, settings.max_pictures
+        self._longest_prompt = 0  # in tokens, of those that the server has read
+        self.thinks: bool | None = None  # in spite of being asked not to; None until it is known
 
     def encode(self, pictures: Sequence[Picture]) -> list[str]:
         return [data_url(within(picture.convert("RGB"), PICTURE_PIXELS), quality=92) for picture in pictures]
@@ -69,7 +73,7 @@ class RemoteModel:
         return self._each(prompts, lambda prompt: self._choice(prompt, options))
 
     def _reply(self, prompt: Prompt) -> Reply:
-        choice = self._complete(prompt, max(prompt.max_tokens, REPLY_TOKENS), alternatives=0)
+        choice = self._thought_out(prompt, max(prompt.max_tokens, REPLY_TOKENS), 0, lambda text: False)
         if choice.finish_reason == "length":
             raise ModelError(f"{self.name}'s reply was cut off at the token limit: turn its thinking off on the server")
         tokens = _tokens(choice)
@@ -77,64 +81,106 @@ class RemoteModel:
 
     def _choice(self, prompt: Prompt, options: Sequence[str]) -> list[float]:
         """Without log-probabilities, the option that the model wrote takes all of the probability."""
-        choice = self._complete(prompt, CHOICE_TOKENS, alternatives=ALTERNATIVES)
+        choice = self._thought_out(prompt, CHOICE_TOKENS, ALTERNATIVES, lambda text: any(_written(text, options)))
         first = next((token for token in _tokens(choice) if token.token.strip(_MARKUP)), None)
         starts = [(top.token, math.exp(top.logprob)) for top in (first and first.top_logprobs) or []]
         masses = [sum(mass for start, mass in starts if _means(start, option, options)) for option in options]
-        if not any(masses):
-            written = self._text(choice).strip(_MARKUP)
-            masses = [float(bool(o and re.match(rf"{re.escape(o)}\b", written, re.IGNORECASE))) for o in options]
-        return shares(options, masses)
+        return shares(options, masses if any(masses) else _written(self._text(choice), options))
 
     def _text(self, choice: Any) -> str:
-        if getattr(choice.message, "refusal", None) or choice.finish_reason == "content_filter":
+        text = unwrapped(_content_of(choice))
+        if getattr(choice.message, "refusal", None) or choice.finish_reason == "content_filter" or refuses(text):
             raise ModelError(f"{self.name} refused the request: reword the question or choose another model")
-        if not (text := _THOUGHT.sub("", choice.message.content or "").strip()):
+        if not text:
             raise ModelError(f"{self.name} gave an empty reply: turn its thinking off on the server, or choose another")
         return text
 
-    def _complete(self, prompt: Prompt, tokens: int, alternatives: int) -> Any:
-        if len(prompt.pictures) > self._settings.max_pictures:
-            raise ContextOverflowError(f"the prompt has {len(prompt.pictures)} pictures: raise --max-pictures")
-        messages: Any = [{"role": "user", "content": _content(prompt)}]
+    def _thought_out(self, prompt: Prompt, tokens: int, alternatives: int, suffices: Callable[[str], bool]) -> Any:
+        """A reply that is cut off may be the start of a thought, which shows only once it has room to end."""
+        if not (thinks := self.thinks):
+            choice = self._complete(prompt, tokens, alternatives)
+            text = unwrapped(_content_of(choice))
+            if choice.finish_reason != "length" or suffices(text) or (thinks is False and text):
+                self.thinks = _has_thought(choice) or self.thinks
+                return choice
+        try:
+            choice = self._complete(prompt, tokens + THINKING_TOKENS, alternatives)
+        except ContextOverflowError:  # some servers count the room for the reply, and without a limit give what is left
+            choice = self._complete(prompt, None, alternatives)
+        hid_its_thought = not thinks and not text and choice.finish_reason != "length"  # as OpenAI's models do
+        self.thinks = self.thinks or hid_its_thought or _has_thought(choice)
+        return choice
+
+    def _complete(self, prompt: Prompt, tokens: int | None, alternatives: int) -> Any:
+        if (count := len(prompt.pictures)) > (most := self._most_pictures):
+            remedy = "raise --max-pictures" if most == self._settings.max_pictures else "choose another model or server"
+            raise PictureLimitError(f"the prompt has {count} pictures, and {self.name} takes {most}: {remedy}", most)
+        response = self._response(prompt, tokens, alternatives)
+        if self._lost_a_picture(prompt, response):
+            raise ContextOverflowError(f"the prompt is too large for {self.name}: raise OLLAMA_CONTEXT_LENGTH")
+        return response.choices[0]
+
+    def _lost_a_picture(self, prompt: Prompt, response: Any) -> bool:
+        """Ollama drops the first pictures when its context is full, and says nothing.
+
+        It may have done so if the prompt ends just under a power of two. Then it is no shorter without its first one.
+        """
+        if getattr(response, "system_fingerprint", None) != "fp_ollama" or not (read := _prompt_tokens(response)):
+            return False
+        self._longest_prompt = max(self._longest_prompt, read, SMALLEST_CONTEXT)
+        if not prompt.pictures or read + PICTURE_TOKENS < 2 ** math.ceil(math.log2(self._longest_prompt)):
+            return False
+        return _prompt_tokens(self._response(replace(prompt, pictures=prompt.pictures[1:]), 1, 0)) >= read
+
+    def _response(self, prompt: Prompt, tokens: int | None, alternatives: int) -> Any:
+        waits, rate_waits, server = iter(RETRY_WAITS), iter(RATE_LIMIT_WAITS), self._settings.base_url
         while True:
             wishes, alternatives = set(self._wishes), min(alternatives, self._most_alternatives)
             try:
-                response = self._client.chat.completions.create(
-                    model=self.name, messages=messages, extra_body=_parameters(wishes, tokens, alternatives)
-                )
-            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                cause = _cause(error).lower()
-                unwelcome = {wish for wish in wishes if wish in cause}
-                if not unwelcome or ("max_tokens" in unwelcome and _OVERFLOW.search(cause)):
-                    raise self._explained(error) from None
-                if "logprobs" in unwelcome and alternatives > FEW_ALTERNATIVES and re.search(r"top_logprobs|\d", cause):
-                    self._most_alternatives = FEW_ALTERNATIVES
-                    unwelcome.remove("logprobs")
-                self._wishes -= unwelcome
-            except (openai.OpenAIError, ValueError, RecursionError) as error:
-                raise self._explained(error) from None  # the original may quote the key
+                outcome = self._attempt(prompt, _parameters(wishes, tokens, alternatives))
+            except openai.APIConnectionError as error:
+                if (wait := next(waits, None)) is not None:
+                    sleep(wait)
+                    continue
+                if isinstance(error, openai.APITimeoutError):
+                    limit = self._settings.timeout
+                    raise ModelError(f"{server} did not answer in {limit:g} s: raise --timeout") from None
+                raise ModelUnavailableError(f"cannot reach {server}: check that the server is running") from None
+            if not isinstance(outcome, Complaint):
+                return outcome
+            if unwelcome := outcome.unwelcome(wishes):
+                self._give_up(unwelcome, outcome, alternatives)
+            elif outcome.may_pass and (wait := next(rate_waits if outcome.status == 429 else waits, None)) is not None:
+                sleep(wait if outcome.retry_after is None else min(outcome.retry_after, LONGEST_WAIT))
             else:
-                if not getattr(response, "choices", None) or not response.choices[0].message:
-                    raise ModelError(f"{self._settings.base_url} sent no completion: check that it ends in /v1")
-                return response.choices[0]
+                failure = outcome.as_error(self.name, self._settings, self._key)
+                if isinstance(failure, PictureLimitError):
+                    self._most_pictures = min(failure.most, self._most_pictures)
+                raise failure
 
-    def _explained(self, error: Exception) -> ModelError:
-        server, status = self._settings.base_url, getattr(error, "status_code", None)
-        cause = f"HTTP {status} {_cause(error)}" if status else str(error)
-        said = " ".join((cause.replace(self._key, "[key]") if self._key else cause).split())[:300]
-        if isinstance(error, openai.APITimeoutError):
-            return ModelError(f"{server} did not answer in {self._settings.timeout:g} s: raise --timeout")
-        if isinstance(error, openai.APIConnectionError):
-            return ModelUnavailableError(f"cannot reach {server}: check that the server is running")
-        if status in (401, 403):
-            variable = self._settings.api_key_env or "a variable named by --api-key-env"
-            return ModelUnavailableError(f"{server} refused the key (HTTP {status}): put the right one in {variable}")
-        if status == 404:
-            return ModelUnavailableError(f"{server} does not serve {self.name} ({said}): check --model and --base-url")
-        if status == 413 or (status in (400, 422, 500) and _OVERFLOW.search(cause)):
-            return ContextOverflowError(f"the prompt is too large for {self.name} ({said}): raise the server's context")
-        return ModelError(f"{server} failed ({said}): see the server's log, or lower --concurrency")
+    def _attempt(self, prompt: Prompt, parameters: dict[str, Any]) -> Any:
+        """A completion, or the server's `Complaint`."""
+        messages: Any = [{"role": "user", "content": _content(prompt)}]
+        try:
+            response = self._client.chat.completions.create(model=self.name, messages=messages, extra_body=parameters)
+        except openai.APIStatusError as error:
+            return Complaint.of(error.status_code, error.body, error.response.headers)
+        except (openai.APIResponseValidationError, ValueError, RecursionError):
+            response = None
+        choice = next(iter(getattr(response, "choices", None) or ()), None)
+        if said := getattr(response, "error", None) or getattr(choice, "error", None):
+            return Complaint.of(200, {"error": said}, {})
+        if not getattr(choice, "message", None):
+            raise ModelError(f"{self._settings.base_url} sent no completion: check that it ends in /v1")
+        return response
+
+    def _give_up(self, unwelcome: set[str], complaint: Complaint, alternatives: int) -> None:
+        """Each wish makes way for the next best, if there is one."""
+        is_about_number = complaint.status != 403 and re.search(r"top_logprobs|\d", complaint.cause)
+        if "logprobs" in unwelcome and alternatives > FEW_ALTERNATIVES and is_about_number:
+            self._most_alternatives, unwelcome = FEW_ALTERNATIVES, unwelcome - {"logprobs"}
+        self._wishes = (self._wishes | ({"max_completion_tokens"} if "max_tokens" in unwelcome else set())) - unwelcome
+        self.thinks = complaint.must_think or self.thinks
 
     def _each(self, prompts: Sequence[Prompt], ask: Callable[[Prompt], Result]) -> list[Result]:
         """On daemon threads: an executor's would hold up Ctrl-C until a server that hangs has timed out."""
@@ -148,6 +194,7 @@ class RemoteModel:
                     try:
                         result.set_result(ask(prompt))
                     except BaseException as error:  # noqa: BLE001 (raised again below)
+                        waiting.clear()
                         result.set_exception(error)
 
         try:
@@ -165,19 +212,6 @@ def _unproxied(base_url: str) -> dict[str, None]:
     return {f"all://[{host}]" if ":" in host else f"all://{host}": None} if is_here else {}
 
 
-def _cause(error: Exception) -> str:
-    """What the server said, without any echo of the request, which names every parameter and holds the frames."""
-
-    def said(part: object) -> str:
-        if isinstance(part, dict):
-            part = [part.get(name) for name in _CAUSE_FIELDS]
-        if isinstance(part, list):
-            return " ".join(filter(None, map(said, part)))
-        return _ECHO.sub("", part) if isinstance(part, str) else ""
-
-    return said(getattr(error, "body", None))
-
-
 def _content(prompt: Prompt) -> str | list[dict[str, Any]]:
     """Pictures first, so that a server can cache them across questions."""
     if not prompt.pictures:
@@ -188,19 +222,48 @@ def _content(prompt: Prompt) -> str | list[dict[str, Any]]:
     return [*pictures, {"type": "text", "text": times + prompt.text}]
 
 
-def _parameters(wishes: set[str], tokens: int, alternatives: int) -> dict[str, Any]:
+def _parameters(wishes: set[str], tokens: int | None, alternatives: int) -> dict[str, Any]:
     groups: dict[str, dict[str, Any]] = {
         "logprobs": {"logprobs": True} | ({"top_logprobs": alternatives} if alternatives else {}),
         "temperature": {"temperature": 0},
-        "max_tokens": {"max_tokens": tokens},
+        **{name: {name: tokens} if tokens else {} for name in ("max_tokens", "max_completion_tokens")},
         "chat_template_kwargs": {"chat_template_kwargs": {"enable_thinking": False}},
         "reasoning_effort": {"reasoning_effort": "none"},
     }
     return {name: value for wish in sorted(wishes) for name, value in groups[wish].items()}
 
 
+def _content_of(choice: Any) -> str:
+    content = choice.message.content
+    if isinstance(content, list):  # as Mistral's reasoning models send it
+        return "".join(part.get("text", "") for part in content if isinstance(part, dict))
+    return str(content or "")
+
+
+def _has_thought(choice: Any) -> bool:
+    apart = any(getattr(choice.message, name, None) for name in ("reasoning", "reasoning_content"))
+    return apart or "think>" in _content_of(choice)
+
+
+def _prompt_tokens(response: Any) -> int:
+    return int(getattr(response.usage, "prompt_tokens", None) or 0)
+
+
 def _tokens(choice: Any) -> list[Any]:
-    return list(getattr(choice.logprobs, "content", None) or [])
+    """Those of the reply itself. Ollama and SGLang list the thought's first."""
+    tokens = list(getattr(choice.logprobs, "content", None) or [])
+    spelled = "".join(token.token for token in tokens)
+    if not _has_thought(choice) and "think>" not in spelled and "_of_box|>" not in spelled:
+        return tokens
+    reply = next(iter(unwrapped(_content_of(choice)).splitlines()), "")
+    start = spelled.rfind(reply) if reply else -1
+    ends = accumulate(len(token.token) for token in tokens)
+    return [token for token, end in zip(tokens, ends, strict=True) if end > start >= 0]
+
+
+def _written(reply: str, options: Sequence[str]) -> list[float]:
+    text = reply.strip(_MARKUP)
+    return [float(bool(option and re.match(rf"{re.escape(option)}\b", text, re.IGNORECASE))) for option in options]
 
 
 def _means(token: str, option: str, options: Sequence[str]) -> bool:
