@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from readreel.errors import UsageError
+from readreel.errors import DataError, UsageError
 from readreel.geometry import Box
 from readreel.index.clip import Clip
 from readreel.methods.tracked.joint.focus import Focus, Ranked
@@ -44,7 +44,7 @@ class FollowUps(NamedTuple):
         }
         try:
             return run[query.kind](argument)
-        except UsageError as error:
+        except (UsageError, DataError) as error:
             said = str(error)
             for clip in self.dossier.clips:  # the user's folders are none of the server's business
                 said = said.replace(str(clip.video.path), clip.video.path.name)
@@ -76,7 +76,7 @@ class FollowUps(NamedTuple):
         times = [_within(clip, number) for number in numbers[:2]] or [named.time if named else clip.start]
         heading = f"TEXT {' to '.join(map(format_time, times))}"
         if len(times) == 1:
-            read = [screen_passage(clip, screen) for screen in transcribe(clip, times[0]).sections]
+            read = [screen_passage(clip, screen) for screen in transcribe(clip, times[0]).sections if screen.text]
             return _finding(heading, [Ranked(passage, 1, on_topic=True) for passage in read])
         listed = (each for each in self.dossier.ranked if each.passage.clip is clip)
         between = [each for each in listed if each.passage.start <= max(times) and min(times) <= each.passage.end]

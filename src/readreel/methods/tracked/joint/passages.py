@@ -10,7 +10,7 @@ from readreel.geometry import Box, in_rows
 from readreel.index.clip import Clip
 from readreel.screen import Cell, Row, Screen
 from readreel.timeline import MOST_RIVALS, Sign, Track
-from readreel.words import squeezed
+from readreel.words import numbers, squeezed
 
 LATE = 1.0  # seconds after its sign or screen, from which a row has a time of its own: lower gives more noise
 LONGEST_LABEL = 40  # characters
@@ -120,6 +120,8 @@ def _holds(screen: Screen, track: Track) -> bool:
     returns = any(abs(track.start - time) < LATE for time in screen.again)
     if not (shared > 0 or returns or track.start == screen.start) or not (text := squeezed(track.text)):
         return False
+    if not {*numbers(track.text)} <= {*numbers(screen.text)}:
+        return False  # a second reading of a number is worth its room
     # A few characters are in any long text by chance.
     return text in squeezed(screen.text) and (len(text) > 3 or track.text in screen.text.split())
 
