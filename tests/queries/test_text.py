@@ -116,7 +116,8 @@ def sheds(tmp_path_factory):
 def test_a_markdown_file_gets_real_tables_and_the_terminal_their_layout(command, sheds, tmp_path):
     assert command("text", sheds, "-o", tmp_path / "notes.md").out == ""
     assert (tmp_path / "notes.md").read_text() == (
-        "## 0:00.0\n\nOur tools\n\n| Shed | Rakes | Hoes |\n| --- | --- | --- |\n| North | 14 | 7 |\n| South |  | 25 |\n"
+        "## 0:00.0\n\nOur tools\n\n"
+        "| Shed | Rakes | Hoes |\n| --- | --- | --- |\n| North | 14 | 7 |\n| South |  | 25 |\n"
     )
     assert ["North", "14", "7"] in [line.split() for line in command("text", sheds).out.splitlines()]
     [section] = command("text", sheds, "--json").lines

@@ -18,9 +18,13 @@ def transcribe(clip: Clip, at: float | None = None) -> Transcript:
         # Another system's OCR has no screens.
         timeline = (Clip(clip.video, replace(clip.index, supplied=None)) if clip.index.supplied else clip).scan()
         return Transcript(list(timeline.screens), list(timeline.warnings))
+    from readreel.scan.assembly import OTHER_SCRIPT
     from readreel.scan.screens.layout import screen_of
     from readreel.scan.screens.pieces import detected, read_pieces
 
     frame = clip.video.frame_at(clip.video.span(at, None)[0])
-    pieces = read_pieces(clip.spotter, frame, detected(clip.spotter, frame))
-    return Transcript([screen_of(pieces, frame.time, frame.end, frame.time)] if pieces else [], clip.video.warnings)
+    lines = detected(clip.spotter, frame)
+    readings = clip.spotter.read(frame.pixels, [line.quad for line in lines])
+    pieces = read_pieces(clip.spotter, frame, lines, read=list(zip(lines, readings, strict=True)))
+    warnings = [*clip.video.warnings, *[OTHER_SCRIPT] * any(reading.foreign for reading in readings)]
+    return Transcript([screen_of(pieces, frame.time, frame.end, frame.time)] if pieces else [], warnings)

@@ -1,7 +1,9 @@
 """The tables among a screen's rows: runs of rows whose cells keep to the same columns."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import median
 
 from readreel.geometry import Box
@@ -11,6 +13,7 @@ from readreel.screen import Cell, Row, Table
 FEWEST_CELLS = 6  # two rows of two are as often labels that happen to line up
 FILLED = 0.6  # of a table's cells, at the least: a diagram's labels are sparser
 WIDEST_GAP = 3.5  # between rows, in heights of their text
+UNEVEN = 1.8  # times the usual step between rows, beyond which a table has ended
 _RULE = re.compile(r"[-+=_|─-╿—\s]{3,}")
 
 
@@ -19,13 +22,13 @@ def tables_in(rows: Sequence[Row]) -> tuple[Table, ...]:
     tables, first = [], 0
     while first < len(rows):
         run = _run_from(rows[first:])
-        columns, cells = _columns(run), sum(map(len, run))
-        if len(run) > 1 and cells >= max(FEWEST_CELLS, FILLED * len(run) * len(columns)):
+        columns = _columns(run) if len(run) > 1 else []
+        if columns and sum(map(len, run)) >= max(FEWEST_CELLS, FILLED * len(run) * len(columns)):
             header, *body = (_aligned(row, columns) for row in run)
             tables.append(Table(header, tuple(body)))
             first += len(run)
         else:
-            first += 1
+            first += max(1, len(run) // 2)
     return tuple(tables)
 
 
@@ -36,21 +39,27 @@ def _may_be_a_cell(cell: Cell) -> bool:
 
 def _run_from(rows: Sequence[Row]) -> Sequence[Row]:
     """The most rows that share their columns. A row of one cell belongs only if a fuller one follows."""
-    length, steps = 0, list[float]()
-    for count, row in enumerate(rows if len(rows[0]) > 1 else (), 1):
-        columns = _columns(rows[:count])
-        if count > 1:
-            above, here = rows[count - 2][0].box, row[0].box
-            steps.append(here.centre[1] - above.centre[1])
-            if here.y1 - above.y2 > WIDEST_GAP * here.height or (count > 3 and steps[-1] > 1.8 * median(steps)):
-                break
-        if any(len({_column_of(cell, columns) for cell in each}) < len(each) for each in rows[:count]):
-            break
-        if len(row) > 1:
-            length = count
-        elif count > length + 2:
-            break
+    if len(rows[0]) < 2:
+        return ()
+    most = 2
+    while most < len(rows) and _belong_together(rows[:most]):  # doubling keeps a long log from taking minutes
+        most *= 2
+    length = bisect_left(range(1, min(most, len(rows)) + 1), True, key=lambda n: not _belong_together(rows[:n]))
+    while length and len(rows[length - 1]) < 2:
+        length -= 1
     return rows[:length]
+
+
+def _belong_together(rows: Sequence[Row]) -> bool:
+    pairs = list(pairwise(row[0].box for row in rows))
+    steps = [below.centre[1] - above.centre[1] for above, below in pairs]
+    if any(below.y1 - above.y2 > WIDEST_GAP * below.height for above, below in pairs):
+        return False
+    if len(steps) > 2 and max(steps[1:]) > UNEVEN * median(steps):
+        return False
+    columns = _columns(rows)
+    apart = all(len(used) == len(row) for used, row in zip(_used(rows, columns), rows, strict=True))
+    return apart and not any(len(a) == len(b) == len(c) == 1 for a, b, c in zip(rows, rows[1:], rows[2:], strict=False))
 
 
 def _columns(rows: Sequence[Row]) -> list[Box]:
@@ -58,18 +67,21 @@ def _columns(rows: Sequence[Row]) -> list[Box]:
     columns: list[Box] = []
     for box in sorted(cell.box for row in rows for cell in row):
         columns.append(Box.around([columns.pop(), box]) if columns and box.x1 < columns[-1].x2 else box)
-    # A heading set to the left may miss figures set to the right: two neighbours that no row has both of are one.
+    # A heading set to the left may miss figures set to the right: it has no cells then, and they have no heading.
+    header, *body = _used(rows, columns)
+    filled = set[int]().union(*body)
     for at in reversed(range(len(columns) - 1)):
-        used = [{_column_of(cell, columns) for cell in row} for row in rows]
-        if len(rows) > 1 and at and len({at, at + 1} & used[0]) == 1 and all(len({at, at + 1} & u) < 2 for u in used):
-            alone = (column for column in (at, at + 1) if column in used[0])
-            if sum(column in u for column in alone for u in used) == 1:
-                columns[at : at + 2] = [Box.around(columns[at : at + 2])]
+        if at in header - filled and at + 1 in filled - header:
+            columns[at : at + 2] = [Box.around(columns[at : at + 2])]
     return columns
 
 
+def _used(rows: Sequence[Row], columns: Sequence[Box]) -> list[set[int]]:
+    return [{_column_of(cell, columns) for cell in row} for row in rows]
+
+
 def _column_of(cell: Cell, columns: Sequence[Box]) -> int:
-    return next(number for number, column in enumerate(columns) if cell.box.x2 <= column.x2)
+    return bisect_left(columns, cell.box.x2, key=lambda column: column.x2)
 
 
 def _aligned(row: Row, columns: Sequence[Box]) -> Row:
