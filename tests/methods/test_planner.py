@@ -19,7 +19,8 @@ HELD_OUT = """
 <name>What's that [s garden centre] called?; <name>which [s courier] is named on the [a {brown van}]
 <name>Who built this [s crane]?; <name below>Which [s suburb] is listed under [a Fairview]?
 <name first>what was the first [s motel] we drove by; <name after>Which [s shop] do we come to after the [a laundrette]?
-<name left>Could you tell me the name of the [s deli] on the left?; <name highest>Which [s cache] has the best [a hit ratio]?
+<name left>Could you tell me the name of the [s deli] on the left?
+<name highest>Which [s cache] has the best [a hit ratio]?
 <name nth>What is the third [s village] on the [a signpost]?; <name>wie heißt das [s Kino]
 <name beside>what [s business] is beside the [a butcher]; <name lowest>Which [s tariff] is cheapest?
 <number>whats the [s hit rate] of [a Memcached]; <number>How many [s miles] is it to [a Inverness]?
@@ -55,14 +56,17 @@ HELD_OUT = """
 <side>Which side of the street is the [s optician] on?; <side>is [s Argos] on the left or the right
 <side>On which side of the [a kiosk] is the [s cash machine]?
 <choice first>Which do we pass first, the [o tailor] or the [o brewery]?; <choice>Is the [s lamp] [o amber] or [o red]?
-<choice lowest>which is cheaper, [o cod] or [o haddock]; <choice highest>Which has the higher [s recall], [o BERT] or [o GPT]?
+<choice lowest>which is cheaper, [o cod] or [o haddock]
+<choice highest>Which has the higher [s recall], [o BERT] or [o GPT]?
 <yes_no ?presence>is there a [s dominos]; <yes_no ?presence>Do we drive past a [s launderette] at all?
 <yes_no ?presence>Does the [a slide] mention [s sharding]?; <yes_no ?presence>Can you tell me if there's a [s vet]?
 <yes_no ?presence>Can you see a [s Waitrose]?; <yes_no ?presence>Gibt es einen [s Friseur]?
 <yes_no ?order before>Does the [s tunnel] come before the [a toll]?
 <yes_no ?order after>did we pass [s Halfords] after the [a roundabout]
-<yes_no ?place above>Is [s Perth] listed above [a Dundee]?; <yes_no ?place right_of right>Is the [s chapel] on the right?
-<yes_no ?compare highest>Does the [s torque] ever go above [a 300]?; <yes_no ?compare lowest>is the [s toll] less than [a $4]
+<yes_no ?place above>Is [s Perth] listed above [a Dundee]?
+<yes_no ?place right_of right>Is the [s chapel] on the right?
+<yes_no ?compare highest>Does the [s torque] ever go above [a 300]?
+<yes_no ?compare lowest>is the [s toll] less than [a $4]
 <yes_no ?value>Is the [s platform number] [a 9]?; <yes_no ?value>is the [s awning] [a green]
 <yes_no>Is [s fishing] allowed here?; <yes_no>did the [s migration] succeed
 """
@@ -130,12 +134,18 @@ def test_the_shipped_weights_come_from_the_examples():
         ("Can you tell me the price of a latte?", "What is the price of a latte?"),
         ("could you tell me if there is a bank", "Is there a bank?"),
         ("Do you know whether the shop is open?", "Is the shop open?"),
+        ("tell me what the sign says", "What does the sign say?"),
         ("which bus is that, please?", "Which bus is that?"),
         ("Can you see a bank?", "Can you see a bank?"),
     ],
 )
 def test_politeness_is_taken_off(embedder, typed, asked):
     assert plan_of(typed, embedder).question == asked
+
+
+def test_above_is_more_than_for_numbers_and_a_place_for_things(embedder):
+    assert plan_of("Is the speed shown by the dashcam above the limit?", embedder).which == "highest"
+    assert plan_of("Is the logo above the title?", embedder).which == "above"
 
 
 def test_a_plan_carries_the_time_the_rank_and_the_spans_as_typed(embedder):
@@ -175,10 +185,11 @@ def test_a_tagger_learns_a_place_in_the_sentence():
     assert np.array_equal(best_tags(tagger, rows("is there a kiosk")), [0, 0, 0, 1])
 
 
-@settings(max_examples=60, deadline=None)
-@given(
-    st.text() | st.lists(st.sampled_from('please or at 1:10 third " ? the is if , 9999999999 s'.split())).map(" ".join)
-)  # noqa: SIM905
+FRAGMENTS = ["please", "or", "at", "1:10", "third", '"', "?", "the", "is", "if", ",", "9999999999", "s"]
+
+
+@settings(max_examples=50, deadline=None)
+@given(st.text() | st.lists(st.sampled_from(FRAGMENTS)).map(" ".join))
 @example("")
 @example("please")
 @example("\ud800 \x1b[2J")

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
-from readreel.methods.tracked.planner.features import tokens_of
+from readreel.methods.tracked.planner.features import CLASSES, DATA, tokens_of
 from readreel.methods.tracked.planner.plan import LABELS
-from readreel.methods.tracked.planner.weights import DATA
 
 SOURCES = [DATA / name for name in ("vocabulary.txt", "templates.txt", "written.txt")]
 
@@ -17,6 +16,8 @@ SOURCES = [DATA / name for name in ("vocabulary.txt", "templates.txt", "written.
 FEWEST, PER_CHOICE, MOST = 3, 5, 30
 # The shares of examples that are typed in each careless or courteous way.
 POLITE, LOWER_CASE, UNMARKED, MISTYPED, CLIPPED = 0.16, 0.4, 0.45, 0.12, 0.12
+
+WORDY = 0.22  # the share that get words which change nothing, such as "according to the board"
 
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 _SLOT = re.compile(r"\$([a-z_]+)")
@@ -35,7 +36,7 @@ class Example(NamedTuple):
 
 
 def digest() -> str:
-    return hashlib.sha256("".join(path.read_text("utf-8") for path in SOURCES).encode()).hexdigest()
+    return hashlib.sha256("".join(path.read_text("utf-8") for path in (CLASSES, *SOURCES)).encode()).hexdigest()
 
 
 def examples() -> Iterator[Example]:
@@ -52,8 +53,10 @@ def examples() -> Iterator[Example]:
                 choices = len(_CHOICE.findall(template) + _SLOT.findall(template))
                 for _ in range(min(FEWEST + PER_CHOICE * choices, MOST)):
                     text = _filled(template, vocabulary, random)
+                    if random.random() < WORDY and "[" in text and "~" not in text:
+                        text = _within("aside", text, vocabulary, random)
                     if "~" not in text and random.random() < POLITE:
-                        text = _filled(random.choice(vocabulary["courtesy"]), vocabulary, random).replace("...", text)
+                        text = _within("courtesy", text, vocabulary, random)
                     yield parsed(heading + _as_typed(text, random))
 
 
@@ -83,8 +86,12 @@ def _filled(template: str, vocabulary: dict[str, list[str]], random: Random) -> 
     return template
 
 
+def _within(slot: str, text: str, vocabulary: dict[str, list[str]], random: Random) -> str:
+    return _filled(f"${slot}", vocabulary, random).replace("...", text)
+
+
 def _as_typed(marked: str, random: Random) -> str:
-    labels, text = "".join(f"<{label}>" for label in _LABEL.findall(marked)), _LABEL.sub("", marked).strip()
+    labels, text = "".join(f"<{label}>" for label in _LABEL.findall(marked)), " ".join(_LABEL.sub("", marked).split())
     for long, short in _SHORT.items():
         if random.random() < CLIPPED:
             text = re.sub(rf"\b{long}\b", random.choice(short), text)

@@ -13,7 +13,7 @@ from readreel.methods.tracked.planner.plan import LABELS
 from readreel.methods.tracked.planner.weights import MANNERS, ROLES, Weights
 from readreel.models.embedder import Embedder
 
-#: A word shapes questions if it stands outside the spans this often, and in this share of its uses.
+#: A word is taken to shape questions if it does so this often, and in this share of its uses.
 FRAME_USES, FRAME_SHARE = 6, 0.5
 #: A word with this many uses is hidden from the taggers half the time, so that they learn to place new words.
 HALF_KNOWN = 15
@@ -25,13 +25,7 @@ def fitted(embedder: Embedder) -> Weights:
     known = list(examples())
     tokens = [[token[0] for token in tokens_of(example.text)] for example in known]
     uses = Counter(word_of(token) for each in tokens for token in each)
-    outside = Counter(
-        word_of(token)
-        for each, example in zip(tokens, known, strict=True)
-        for token, role in zip(each, example.roles, strict=True)
-        if role == "none"
-    )
-    frame = frozenset(word for word, count in outside.items() if count >= max(FRAME_USES, FRAME_SHARE * uses[word]))
+    frame = _frame(known, tokens, uses)
 
     random = Random(0)
     hidden = [
@@ -42,13 +36,25 @@ def fitted(embedder: Embedder) -> Weights:
     roles = fitted_tagger(rows, [list(map(ROLES.index, example.roles)) for example in known], len(ROLES))
     manners = fitted_tagger(rows, [list(map(MANNERS.index, example.manners)) for example in known], len(MANNERS))
 
-    bare = [
-        [token for token, manner in zip(each, example.manners, strict=True) if manner != "polite"]
-        for each, example in zip(tokens, known, strict=True)
-    ]
-    features = [question_features(each, frame) for each in bare]
-    words, meaning = fitted_classifier(features, embedder.vectors([" ".join(each) for each in bare]), *_targets(known))
+    features, texts = [], []
+    for each, example in zip(tokens, known, strict=True):
+        kept = [at for at, manner in enumerate(example.manners) if manner != "polite"]
+        bare = [each[at] for at in kept]
+        features.append(question_features(bare, [example.roles[at] for at in kept], frame))
+        texts.append(" ".join(bare))
+    words, meaning = fitted_classifier(features, embedder.vectors(texts), *_targets(known))
     return Weights(words, meaning, roles, manners, frame, digest())
+
+
+def _frame(known: Sequence[Example], tokens: Sequence[Sequence[str]], uses: Counter[str]) -> frozenset[str]:
+    """The words that mostly stand outside the spans."""
+    shaping = Counter(
+        word_of(token)
+        for each, example in zip(tokens, known, strict=True)
+        for token, role in zip(each, example.roles, strict=True)
+        if role == "none"
+    )
+    return frozenset(word for word, count in shaping.items() if count >= max(FRAME_USES, FRAME_SHARE * uses[word]))
 
 
 def _targets(known: Sequence[Example]) -> tuple[Floats, Floats]:

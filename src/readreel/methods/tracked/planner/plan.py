@@ -16,6 +16,19 @@ Check = Literal["other", "presence", "order", "place", "compare", "value"]
 Place = Literal["anywhere", "left", "right", "top", "bottom"]
 Part = Literal["whole", "lettering"]
 
+_IN_SPACE = ("above", "below", "left_of", "right_of", "beside")
+#: The labels of `which` that say how one thing stands to another.
+RELATIONS = ("before", "after", *_IN_SPACE)
+#: The labels of `which` that go with each check.
+WHICH_OF_CHECK: dict[str, tuple[str, ...]] = {
+    "other": ("any",),
+    "presence": ("any", "at", "first", "last"),
+    "value": ("any", "at", "first", "last"),
+    "order": ("before", "after", "first", "last", "nth"),
+    "place": _IN_SPACE,
+    "compare": ("highest", "lowest"),
+}
+
 #: The fields that are chosen among labels. An example that names none of a field's labels has the first.
 LABELS: dict[str, tuple[str, ...]] = {
     "sort": get_args(Sort),

@@ -1,14 +1,14 @@
 """A plan from a question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import groupby
 from typing import Any
 
 from readreel.methods.tracked.planner.amounts import rank_in, time_in
-from readreel.methods.tracked.planner.features import question_features, token_features, tokens_of
+from readreel.methods.tracked.planner.features import question_features, token_features, tokens_of, word_of
 from readreel.methods.tracked.planner.linear import STARTS, best_tags, probabilities
-from readreel.methods.tracked.planner.plan import LABELS, Plan
+from readreel.methods.tracked.planner.plan import LABELS, RELATIONS, WHICH_OF_CHECK, Plan
 from readreel.methods.tracked.planner.weights import MANNERS, ROLES, shipped
 from readreel.models.embedder import Embedder
 from readreel.words import printable
@@ -20,6 +20,8 @@ _DIRECT = (
     (r"^(?:if|whether) there(?:'?s| is)\b", "Is there"),
     (r"^(?:if|whether) (there|the .+?|it|they) (is|are|was|were)\b", r"\2 \1"),
     (r"^(?:if|whether)\b", "Is it true that"),
+    (r"^(wh\w+(?: side)?|how \w+) (the .+?) (is|are|was|were)\b", r"\1 \3 \2"),
+    (r"^(what|how much) (the .+?) (say|read|show|cost|sell)s\b", r"\1 does \2 \3"),
     (r"^the\b", "What is the"),
 )
 
@@ -32,27 +34,34 @@ def plan_of(question: str, embedder: Embedder) -> Plan:
     rows = token_features([token[0] for token in tokens], weights.frame)
     roles = [ROLES[tag] for tag in best_tags(weights.roles, rows)]
     manners = [MANNERS[tag] for tag in best_tags(weights.manners, rows)]
-    asked = _without_politeness(text, tokens, manners)
+    kept = _without_politeness(tokens, manners, weights.frame)
+    bare = [token[0] for token in tokens[kept]]
+    asked = text[tokens[kept][0].start() : None if kept.stop is None else tokens[kept][-1].end()]
 
-    bare = [token[0] for token in tokens_of(asked)]
-    vector = embedder.vectors([" ".join(bare)])[0]
-    shares = probabilities(weights.words, weights.meaning, *question_features(bare, weights.frame), vector)
+    features = question_features(bare, roles[kept], weights.frame)
+    shares = probabilities(weights.words, weights.meaning, *features, embedder.vectors([" ".join(bare)])[0])
     odds = {field: dict(zip(LABELS[field], shares[at:].tolist(), strict=False)) for field, at in STARTS.items()}
 
     time, rank, options = time_in(asked), rank_in(asked), _spans(text, tokens, roles, "option")
-    if time is None:
-        del odds["which"]["at"]
-    if rank is None:
-        del odds["which"]["nth"]
-    if len(options) < 2:
-        del odds["sort"]["choice"]
-    labels: dict[str, Any] = {field: max(each, key=each.__getitem__) for field, each in odds.items()}
     subject, anchor, look = (
         next(iter(_spans(text, tokens, tags, tag)), "")
         for tags, tag in ((roles, "subject"), (roles, "anchor"), (manners, "look"))
     )
+    # A label is out when the question lacks what it needs.
+    if len(options) < 2:
+        del odds["sort"]["choice"]
+    if time is None:
+        del odds["which"]["at"]
+    if rank is None:
+        del odds["which"]["nth"]
+    if _likeliest(odds["sort"]) == "yes_no":
+        allowed = WHICH_OF_CHECK[_likeliest(odds["check"])]
+    else:
+        allowed = tuple(label for label in LABELS["which"] if anchor or label not in RELATIONS)
+    odds["which"] = {label: share for label, share in odds["which"].items() if label in allowed}
+    labels: dict[str, Any] = {field: _likeliest(each) for field, each in odds.items()}
     return Plan(
-        question=text.strip() if asked == text else _direct(asked),
+        question=text.strip() if len(bare) == len(tokens) else _direct(asked),
         sureness=odds["sort"][labels["sort"]],
         rank=rank if labels["which"] == "nth" else None,
         time=time if labels["which"] == "at" else None,
@@ -65,19 +74,23 @@ def plan_of(question: str, embedder: Embedder) -> Plan:
     )
 
 
+def _likeliest(odds: dict[str, float]) -> str:
+    return max(odds, key=odds.__getitem__)
+
+
 def _spans(text: str, tokens: Sequence[re.Match[str]], tags: Sequence[str], wanted: str) -> list[str]:
     runs = [list(run) for tag, run in groupby(range(len(tags)), tags.__getitem__) if tag == wanted]
     spans = [text[tokens[run[0]].start() : tokens[run[-1]].end()].strip(f" ,?{_QUOTES}") for run in runs]
     return [_ARTICLE.sub("", span) for span in spans if any(map(str.isalnum, span))]
 
 
-def _without_politeness(text: str, tokens: Sequence[re.Match[str]], manners: Sequence[str]) -> str:
-    """It is cut only from the ends, so a wrong tag in the middle loses nothing."""
-    kept = [at for at, manner in enumerate(manners) if manner != "polite" and tokens[at][0] not in ",?.!:"]
+def _without_politeness(tokens: Sequence[re.Match[str]], manners: Sequence[str], frame: Container[str]) -> slice:
+    """Only known words are cut, and only from the ends, so that a wrong tag loses little."""
+    spoken = [at for at, token in enumerate(tokens) if token[0] not in ",?.!:¿"]
+    kept = [at for at in spoken if manners[at] != "polite" or word_of(tokens[at][0]) not in frame]
     if not kept:
-        return text
-    start = tokens[kept[0]].start() if "polite" in manners[: kept[0]] else 0
-    return text[start : tokens[kept[-1]].end() if "polite" in manners[kept[-1] :] else None]
+        return slice(None)
+    return slice(kept[0] if kept[0] > spoken[0] else 0, kept[-1] + 1 if kept[-1] < spoken[-1] else None)
 
 
 def _direct(asked: str) -> str:

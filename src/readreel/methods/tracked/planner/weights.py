@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from readreel.methods.tracked.planner.features import DATA
 from readreel.methods.tracked.planner.linear import Floats
 
-DATA = Path(__file__).with_name("data")
 SHIPPED = DATA / "weights.npz"
 
 #: The tags of the two taggers. A token can have one of each, as "red van" is a subject and a look.
@@ -30,7 +30,7 @@ class Weights(NamedTuple):
 
     def save(self, path: Path) -> None:
         tables = [getattr(self, name) for name in _TABLES]
-        steps = np.array([np.abs(table).max() / LEVELS for table in tables])
+        steps = np.array([np.abs(table).max() / LEVELS for table in tables], np.float32)
         words, meaning, roles, manners = (np.rint(t / s).astype(np.int8) for t, s in zip(tables, steps, strict=True))
         np.savez_compressed(
             path, words=words, meaning=meaning, roles=roles, manners=manners, steps=steps, frame=sorted(self.frame),
