@@ -16,7 +16,7 @@ DATA = Path(__file__).with_name("data")
 CLASSES = DATA / "classes.txt"
 
 #: Features are hashed to this many rows. More rows collide less and make a larger file.
-QUESTION_ROWS = 2**15
+QUESTION_ROWS = 2**16
 TOKEN_ROWS = 2**17
 #: What is read of a question. It bounds the time that a pasted page takes.
 MOST_TOKENS = 64

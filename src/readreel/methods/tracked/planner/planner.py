@@ -14,6 +14,7 @@ from readreel.models.embedder import Embedder
 from readreel.words import printable
 
 _QUOTES = "\"'“”\u2018\u2019«»„`"
+_QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _ARTICLE = re.compile(r"^(?:the|an?) +(?=\w)", re.IGNORECASE)
 #: What turns the rest of a request into a question: "the price", "if there is a bank", "whether it opens".
 _DIRECT = (
@@ -55,7 +56,11 @@ def plan_of(question: str, embedder: Embedder) -> Plan:
     if rank is None:
         del odds["which"]["nth"]
     if _likeliest(odds["sort"]) == "yes_no":
-        allowed = WHICH_OF_CHECK[_likeliest(odds["check"])]
+        check = _likeliest(odds["check"])
+        allowed = WHICH_OF_CHECK[check]
+        if check == "compare":  # of numbers, "above" is more
+            odds["which"]["highest"] += odds["which"]["above"]
+            odds["which"]["lowest"] += odds["which"]["below"]
     else:
         allowed = tuple(label for label in LABELS["which"] if anchor or label not in RELATIONS)
     odds["which"] = {label: share for label, share in odds["which"].items() if label in allowed}
@@ -80,8 +85,14 @@ def _likeliest(odds: dict[str, float]) -> str:
 
 def _spans(text: str, tokens: Sequence[re.Match[str]], tags: Sequence[str], wanted: str) -> list[str]:
     runs = [list(run) for tag, run in groupby(range(len(tags)), tags.__getitem__) if tag == wanted]
-    spans = [text[tokens[run[0]].start() : tokens[run[-1]].end()].strip(f" ,?{_QUOTES}") for run in runs]
-    return [_ARTICLE.sub("", span) for span in spans if any(map(str.isalnum, span))]
+    spans = [_span(text, tokens[run[0]].start(), tokens[run[-1]].end()) for run in runs]
+    return [span for span in dict.fromkeys(spans) if any(map(str.isalnum, span))]
+
+
+def _span(text: str, start: int, end: int) -> str:
+    """One that begins in a quotation is all of the quotation."""
+    quoted = next((found[1] for found in _QUOTED.finditer(text) if found.start() <= start < found.end()), None)
+    return quoted or _ARTICLE.sub("", text[start:end].strip(f" ,?{_QUOTES}"))
 
 
 def _without_politeness(tokens: Sequence[re.Match[str]], manners: Sequence[str], frame: Container[str]) -> slice:
