@@ -56,7 +56,11 @@ class Showing(NamedTuple):
     @property
     def sightings(self) -> Sequence[Sighting]:
         first, last = (bisect_right(self.track.path, t, key=lambda seen: seen.time) for t in (self.start, self.end))
-        return self.track.path[max(0, first - 1) : max(1, last)]
+        during = self.track.path[max(0, first - 1) : max(1, last)]
+        if self.among == 1 or self.track.changes:
+            return during
+        # A box that holds only a part of the line would put its figures in the wrong places.
+        return [seen for seen in during if seen.box.width > 0.8 * self.track.box.width] or during
 
     def box_at(self, time: float) -> Box:
         return part_of(self.track.box_at(time), self.figure)

@@ -46,7 +46,8 @@ _FIGURE = re.compile(
 )
 _NAME = re.compile(r"\b(?!x)[a-z]{1,3}\d\d?(?:\.\d)?(?=[ :=]+-?\d)", re.IGNORECASE)  # p95, CO2, PM2.5
 _TEAMS = re.compile(r"(?<=[^\W\d]{2} )(\d+)[-:](\d)(?= [^\W\d]{2})|(?<=[^\W\d]{2} )(\d+)-(\d+)(?= [^\W\d]{2})")
-_ZEROS = re.compile(r"(?<![^\W\d])(?:[Oo]*\d[\dOo.:]*|OO+)(?![^\W\d])")
+_NOUGHTS = "OoØøÕõ"  # letters that a zero is taken for
+_ZEROS = re.compile(rf"(?<![^\W\d])(?:[{_NOUGHTS}]*\d[\d{_NOUGHTS}.:]*|OO+)(?![^\W\d])")
 _MENDS = (
     (re.compile("×"), "x"),
     (re.compile("[\u2010-\u2015\u2212]"), "-"),
@@ -129,7 +130,7 @@ def value_of(text: str, mark: str | None = None) -> float | None:
 def _mended(line: str) -> str:
     """Without the slips that a recogniser makes in numbers."""
     line = unicodedata.normalize("NFKC", line.replace("º", "°")).strip()
-    line = _ZEROS.sub(lambda run: re.sub("[Oo]", "0", run[0]), line)
+    line = _ZEROS.sub(lambda run: re.sub(f"[{_NOUGHTS}]", "0", run[0]), line)
     for pattern, mend in _MENDS:
         line = pattern.sub(mend, line)
     return _TEAMS.sub(lambda result: " - ".join(filter(None, result.groups())), line)

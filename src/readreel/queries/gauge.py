@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from readreel.frame import Frame
 from readreel.geometry import Box
@@ -15,15 +16,31 @@ from readreel.scan.spotter import Quad, Recognition, TextSpotter, upright_box
 
 SURE = 0.93  # two framings that agree this surely need no third
 FAINTEST = 0.6  # a lower confidence is the recogniser's guess at something else
-#: Margins across and down, in line heights. A misreading seldom survives a change of framing.
-FRAMINGS = ((0.15, 0.0), (0.5, 0.12), (0.3, -0.08), (0.1, -0.15), (0.0, 0.22), (1.0, 0.05), (0.0, -0.04))
 MOST_LOOKS = 5
-REFRAMED = 3  # looks that have not settled it, after which the line is detected afresh: it may have grown or moved
+REFRAMED = 4  # looks that have not settled it, after which the line is detected afresh: it may have grown or moved
 LEARNING = 0.3  # how quickly a framing that fails falls behind the others
 _LONE_DIGITS = dict.fromkeys("Oo〇", "0") | dict.fromkeys("Il|", "1")  # noqa: RUF001
 DETECTED_HEIGHT = 32  # pixels to which a line is scaled for the detector
 
-Framing = tuple[float, float]
+
+class Framing(NamedTuple):
+    """Margins in line heights, around the line's box or around just the rows that have ink."""
+
+    across: float
+    down: float
+    to_ink: bool = False
+
+
+#: A misreading seldom survives a change of framing.
+FRAMINGS = (
+    Framing(0.15, 0.0),
+    Framing(0.3, 0.1, to_ink=True),
+    Framing(0.5, 0.12),
+    Framing(0.15, 0.03, to_ink=True),
+    Framing(0.3, -0.08),
+    Framing(0.6, 0.25, to_ink=True),
+    Framing(0.0, 0.22),
+)
 
 
 class Look(NamedTuple):
@@ -69,7 +86,9 @@ class Gauge:
             looks[framing] = look
             texts = {each.text for each in looks.values() if each}
             sure = sum(each.confidence >= SURE for each in looks.values() if each)
-            if (len(texts) == 1 and sure >= 2 - (expected in texts)) or (not texts and len(looks) > REFRAMED):
+            if (len(texts) == 1 and sure >= 2 - (expected in texts)) or (
+                not texts and len(looks) >= REFRAMED and self._field
+            ):
                 break
         votes: dict[str, list[Look]] = defaultdict(list)
         for look in filter(None, looks.values()):
@@ -96,8 +115,12 @@ class Gauge:
             frame = frames[number % len(frames)]
             if number == REFRAMED and self._fixed:
                 found = self._detected(frame)
-            quad = _quad(self.line_at(frame.time)) if found is None else found
-            yield framing, self._look(frame, _padded(quad, framing[0] / (2 if self._region else 1), framing[1]))
+            line = self.line_at(frame.time)
+            if framing.to_ink and (found is None or self._fixed):
+                quad = _quad(_inked(frame, line))
+            else:
+                quad = _quad(line) if found is None else found
+            yield framing, self._look(frame, _padded(quad, framing.across / (2 if self._region else 1), framing.down))
 
     def _detected(self, frame: Frame) -> Quad | None:
         line = self.line_at(frame.time)
@@ -143,9 +166,11 @@ class Gauge:
                 return (
                     0.0 if is_renamed else len(figure.text) + 9 * bool(figure.unit and figure.unit == known.figure.unit)
                 )
-            away = abs(part_of(line, figure).centre[0] - expected.centre[0]) / line.height
+            found = part_of(line, figure)
+            away = min(abs(found.x1 - expected.x1), abs(found.x2 - expected.x2)) / line.height
             return (
                 float((place, len(figures)) in self._slots or figure.form != "number")
+                + 0.45 * (place == known.place)
                 + 0.8 * max(0.0, 1 - away / 2)
                 + _agreement(figure.unit, known.figure.unit)
                 + _agreement(figure.before, known.figure.before)
@@ -170,6 +195,22 @@ def _confidence(read: Recognition, figure: Figure) -> float:
     own = slice(int(figure.left * count), round(figure.right * count))
     sure = [p for letter, p in zip(read.text[own], read.confidences[own], strict=True) if letter.isdecimal()]
     return (min(sure) + sum(sure) / len(sure)) / 2 if sure else read.confidence
+
+
+def _inked(frame: Frame, box: Box) -> Box:
+    """Without the margins, and without the edges of the lines above and below."""
+    inside = Box(*box.clipped(frame.bounds).pixels())
+    if min(inside.width, inside.height) < 6:
+        return box
+    edges = np.abs(np.diff(frame.grey[inside.slices()].astype(np.int16))).mean(1)
+    third = len(edges) // 3
+
+    def margin(rows: NDArray[np.float64]) -> int:
+        quiet = rows[:third].min() + 0.2 * max(0, np.median(rows[third:-third]) - rows[:third].min())
+        last = int(np.flatnonzero(rows[:third] <= quiet)[-1])
+        return last + 1 if rows[last] < 0.5 * np.median(rows[third:-third]) else 0
+
+    return box._replace(y1=inside.y1 + margin(edges), y2=inside.y2 - margin(edges[::-1]))
 
 
 def _quad(box: Box) -> Quad:
