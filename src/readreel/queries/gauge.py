@@ -222,4 +222,4 @@ def _padded(quad: Quad, across: float, down: float) -> Quad:
     along, downwards = quad[1] - quad[0], quad[3] - quad[0]
     along = along * np.linalg.norm(downwards) / max(1.0, float(np.linalg.norm(along)))
     signs = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
-    return (quad + signs @ np.array([along * across, downwards * down])).astype(np.float32)
+    return np.array(quad + signs @ np.array([along * across, downwards * down]), np.float32)

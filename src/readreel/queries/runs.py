@@ -54,7 +54,9 @@ def smoothed(runs: Sequence[Run]) -> list[Run]:
     for index, run in enumerate(runs):
         before = kept[-1] if kept and kept[-1].end >= run.start else None
         after = next((later for later in runs[index + 1 : index + 2] if later.start <= run.end), None)
-        if before and after:
+        if before and _has_stray_digits(run, before):
+            run = run._replace(look=before.look)
+        elif before and after:
             run = _checked(before, run, after, runs[index + 2 : index + 6])
         elif run.frames == 1 and (only := before or after) and only.frames > 2 and not _is_sure(run):
             run = run._replace(look=None)
@@ -95,6 +97,12 @@ def _is_between(before: Run, run: Run, after: Run) -> bool:
 def _lost_a_mark(run: Run, other: Run) -> bool:
     """As when a clock's colon blinks, or a decimal point is missed."""
     return run.text == re.sub("[.,:]", "", other.text or "")
+
+
+def _has_stray_digits(run: Run, before: Run) -> bool:
+    """A number with leading zeros has a fixed width, so more digits after it are an icon or scenery."""
+    padded = re.fullmatch(r"0\d+", before.text or "")
+    return bool(padded and re.fullmatch(rf"{padded[0]}\d+", run.text or ""))
 
 
 def _pattern(run: Run) -> str:

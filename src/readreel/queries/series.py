@@ -78,7 +78,7 @@ def read_closely(clip: Clip, field: Field | None, region: Box | None = None) -> 
             for start, end, frames, look in notes(["series", *identity, part], partial(read, *part)):
                 start = max(start, runs[-1].end if runs else 0.0)  # two parts share a frame
                 if end > start or clip.video.is_photo:
-                    runs.append(Run(start, end, frames, look and Look(*look[:3], Box(*look[3]))))
+                    runs.append(Run(start, end, frames, look and Look._make([*look[:3], Box(*look[3])])))
 
     def is_own(run: Run) -> bool:
         """Away from where the scan saw the field or its label, a number may be anything that passes by."""
