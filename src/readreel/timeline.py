@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from readreel.geometry import Box, stays_put
 from readreel.screen import Screen
 
-MOST_RIVALS = 3
+RIVALS_SHOWN = 3
 
 
 class Sighting(NamedTuple):
@@ -88,7 +88,7 @@ class Track:
             "box": list(self.box.pixels()),
             "overlay": self.overlay,
             "sightings": self.sightings,
-            "rivals": list(self.rivals[:MOST_RIVALS]),
+            "rivals": list(self.rivals[:RIVALS_SHOWN]),
         } | ({"changes": changes} if changes else {})
 
 

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 from readreel.geometry import Box, stays_put
 from readreel.scan.counters import LONGEST_GAP, TICK, with_counters
 from readreel.scan.vicinity import Vicinity
+from readreel.scan.vote import MOST_RIVALS
 from readreel.timeline import Track
 from readreel.words import has_another_number, numbers, squeezed
 
@@ -100,7 +101,7 @@ def _is_part(one: Track, other: Track) -> bool:
     short, long = squeezed(part.text), squeezed(whole.text)
     if not short or len(short) == len(long):
         return False
-    slips = 0 if len(short) < 3 else 1 if part.confidence > SURE else len(short) / 3  # a cut letter is often misread
+    slips = 0 if len(short) < 4 else 1 if part.confidence > SURE else len(short) / 3  # a cut letter is often misread
     if fuzz.partial_ratio(short, long) < 100 * (1 - slips / len(short)) - 1:
         return False
     if (
@@ -134,14 +135,16 @@ def _joined(one: Track, other: Track) -> Track:
         loser, winner = winner, loser
     whole = len(loser.text) > 0.8 * len(winner.text)  # the box of a part is not the line's box
     path = {seen.time: seen for seen in (*(loser.path if whole else ()), *winner.path)}
-    rivals = (text for text in (*winner.rivals, loser.text) if squeezed(text) not in squeezed(winner.text))
+    rivals = (
+        text for text in (loser.text, *winner.rivals, *loser.rivals) if squeezed(text) not in squeezed(winner.text)
+    )
     return replace(
         winner,
         start=min(one.start, other.start),
         end=max(one.end, other.end),
         path=tuple(sorted(path.values())),
         overlay=one.overlay or other.overlay,
-        rivals=tuple(dict.fromkeys(rivals))[:3],
+        rivals=tuple(dict.fromkeys(rivals))[:MOST_RIVALS],
     )
 
 

@@ -18,6 +18,7 @@ CHANGED = 12  # grey levels: above compression noise, below pale text
 RINGING = 0.1  # the share of an edge's contrast by which it shimmers at each key frame
 BUSY, QUIET = 0.15, 0.02  # shares of the picture in motion
 QUIET_INTERVAL = 1.0
+LEEWAY = 0.1  # seconds by which a glance may move to a sharper frame
 BURST = 4  # looks in a row at things that appear; after that, one a second
 
 
@@ -60,7 +61,11 @@ def glances(frames: Iterable[Frame], area: Box, busy_interval: float) -> Iterato
             still = frame.end - frame.time >= busy_interval or (changed & ~under_way).sum() > 0.6 * changed.sum()
             interval = np.interp(moving.mean(), (QUIET, BUSY), (max(QUIET_INTERVAL, busy_interval), busy_interval))
             waited = frame.time - passed[0].time
-            due = waited >= interval - 0.02 or (still and (credit >= 1 or not following))
+            # A hand-held camera blurs some frames far more than others.
+            sharpens = following is not None and _sharpness(following.thumbnail) > _sharpness(thumbnail)
+            due = waited >= interval + (LEEWAY if sharpens else -LEEWAY) - 0.02 or (
+                still and (credit >= 1 or not following)
+            )
             due |= not following and waited > busy_interval / 2
         else:
             passed, thumbnails = [frame], [thumbnail]
@@ -90,6 +95,10 @@ def _thumbnail(frame: Frame) -> tuple[Any, float]:
         grey = cv2.resize(grey[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
         scale /= 2
     return np.ascontiguousarray(grey), scale
+
+
+def _sharpness(thumbnail: Any) -> float:
+    return float(cv2.norm(cv2.Laplacian(thumbnail, cv2.CV_16S), cv2.NORM_L1))
 
 
 def _changed_cells(before: Any, after: Any, area: Box) -> Any:

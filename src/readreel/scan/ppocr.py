@@ -42,7 +42,33 @@ class PPOCR:
 
     @cached_property
     def _detector(self) -> Any:
-        return compiled(network(self._detector_path), "LATENCY")
+        return compiled(_with_quick_head(network(self._detector_path)), "LATENCY")
+
+
+def _with_quick_head(model: Any) -> Any:
+    """The last two layers each double the size. The same sums are far quicker if the pixels are shuffled afterwards."""
+    import openvino as ov
+    import openvino.opset13 as op
+
+    def constant(node: Any) -> Any:
+        source = node.input_value(1).get_node()
+        while source.get_type_name() != "Constant":
+            source = source.input_value(0).get_node()
+        return source.data.reshape(node.input_value(1).shape)
+
+    nodes = model.get_ordered_ops()
+    first, last = (node for node in nodes if node.get_type_name() == "ConvolutionBackpropData")
+    inner, outer = [node for node in nodes if node.get_type_name() == "Add"][-2:]
+    widen = constant(first).transpose(2, 3, 1, 0).reshape(-1, constant(first).shape[0])
+    spread = np.einsum("ai,bj,cde->adbeijc", np.eye(2), np.eye(2), constant(last)[:, 0]).reshape(16, -1)
+    x = first.input_value(0)
+    for weights, bias, rest in (
+        (widen, np.tile(constant(inner), (1, 4, 1, 1)), op.relu),
+        (spread, constant(outer), op.sigmoid),
+    ):
+        x = op.convolution(x, weights[..., None, None].astype("f4"), [1, 1], [0, 0], [0, 0], [1, 1])
+        x = rest(op.add(x, bias.astype("f4")))
+    return ov.Model([op.depth_to_space(x, "blocks_first", 4)], model.get_parameters())
 
 
 def _lines_in(ink: Any) -> list[Quad]:

@@ -12,6 +12,9 @@ from readreel.timeline import Sighting
 from readreel.words import fold
 
 BALLOTS = 12
+RIVAL = 0.7  # the confidence of a reading that is worth searching
+MOST_RIVALS = 6
+LOST_SPACE = 3  # times as likely as a space that is made up
 FULL_HEIGHT = 48  # the recogniser sees no more in a taller line
 
 
@@ -53,34 +56,46 @@ def vote(ballots: Sequence[Ballot]) -> Verdict:
     """The reading nearest to all the others, with each character then put to a vote weighted by confidence."""
     best = sorted(ballots, key=lambda ballot: -ballot.weight)[:BALLOTS]
     pivot = max(best, key=lambda one: sum(b.weight * _likeness(one.reading.text, b.reading.text) ** 2 for b in best))
-    text = pivot.reading.text
-    tallies: list[dict[str, float]] = [defaultdict(float) for _ in text]
-    peaks: dict[tuple[int, str], float] = defaultdict(float)
-    for ballot in best:
-        other = ballot.reading
-        for kind, start, stop, other_start, _ in Levenshtein.opcodes(text, other.text).as_list():
-            for at in range(start, stop) if kind in ("equal", "replace") else ():
-                letter, confidence = other.text[other_start + at - start], other.confidences[other_start + at - start]
-                tallies[at][letter] += (ballot.weight + 1e-12) * confidence**2 * _prior(letter)
-                peaks[at, letter] = max(peaks[at, letter], confidence)
-    text = "".join(max(tally, key=tally.__getitem__) for tally in tallies)
+    letters = _tallied(pivot.reading.text, best)
+    text = "".join(letter for letter, _ in letters)
     # Agreement counts as much as the recogniser's own confidence, which is high for many a wrong reading.
     agreement = sum(b.weight * _containment(text, b.reading.text) for b in best) / (sum(b.weight for b in best) or 1)
-    certainty = Recognition(text, tuple(peaks[at, letter] for at, letter in enumerate(text))).confidence
+    certainty = Recognition(text, tuple(confidence for _, confidence in letters)).confidence
     clearest = max(ballots, key=lambda b: b.weight * b.size**0.5 * _likeness(text, b.reading.text) ** 4)
-    rivals = dict.fromkeys(b.reading.text for b in best if b.reading.text != text and b.weight > best[0].weight / 4)
+    rivals = dict.fromkeys(b.reading.text for b in best if b.reading.text != text and b.reading.confidence > RIVAL)
     return Verdict(
         text,
         certainty * agreement,
         clearest.sighting,
-        tuple(rivals)[:3],
+        tuple(rivals)[:MOST_RIVALS],
         2 * sum(b.reading.foreign for b in best) > len(best),
     )
 
 
+def _tallied(pivot: str, ballots: Sequence[Ballot]) -> list[tuple[str, float]]:
+    """The winner, with its best confidence, at each of the pivot's characters and in each gap between two."""
+    tallies: list[dict[str, float]] = [defaultdict(float) for _ in range(2 * len(pivot))]
+    peaks: dict[tuple[int, str], float] = defaultdict(float)
+    for ballot in ballots:
+        text, confidences, said = ballot.reading.text, ballot.reading.confidences, dict[int, tuple[str, float]]()
+        for kind, start, stop, at, until in Levenshtein.opcodes(pivot, text).as_list():
+            if kind == "insert":
+                said[2 * start - 1] = text[at], confidences[at] * (until == at + 1)
+            elif kind != "delete":
+                said |= {2 * (start + n): (text[at + n], confidences[at + n]) for n in range(stop - start)}
+        # It has no say on the ends that it lacks, which something may have hidden.
+        placed = [place for place in said if not place % 2]
+        for place in range(min(placed, default=0), max(placed, default=-1) + 1):
+            letter, confidence = said.get(place, ("", ballot.reading.confidence))
+            tallies[place][letter] += (ballot.weight + 1e-12) * confidence**2 * _prior(letter)
+            peaks[place, letter] = max(peaks[place, letter], confidence)
+    winners = ((place, max(tally, key=tally.__getitem__)) for place, tally in enumerate(tallies) if tally)
+    return [(letter, peaks[place, letter]) for place, letter in winners if letter]
+
+
 def _prior(letter: str) -> float:
     """A speck above a letter reads as an accent, so an accent must win most of the frames."""
-    return 0.3 if fold(letter) != letter.casefold() else 1.0
+    return LOST_SPACE if letter == " " else 0.3 if fold(letter) != letter.casefold() else 1.0
 
 
 def _likeness(one: str, other: str) -> float:
