@@ -128,7 +128,7 @@ def _is_part(one: Track, other: Track) -> bool:
 
 def _joined(one: Track, other: Track) -> Track:
     def merit(track: Track) -> float:
-        return track.confidence**4 * len(squeezed(track.text)) * (1 + 0.1 * min(track.sightings, 3))
+        return track.confidence**6 * len(track.text) * (1 + 0.1 * min(track.sightings, 3))
 
     loser, winner = sorted((one, other), key=lambda track: (merit(track), track.box.area))
     if _holds(loser, winner):

@@ -1,7 +1,7 @@
 """One agreed reading from many."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -89,13 +89,18 @@ def _tallied(pivot: str, ballots: Sequence[Ballot]) -> list[tuple[str, float]]:
             letter, confidence = said.get(place, ("", ballot.reading.confidence))
             tallies[place][letter] += (ballot.weight + 1e-12) * confidence**2 * _prior(letter)
             peaks[place, letter] = max(peaks[place, letter], confidence)
-    winners = ((place, max(tally, key=tally.__getitem__)) for place, tally in enumerate(tallies) if tally)
+    winners = ((place, _winner(tally)) for place, tally in enumerate(tallies) if tally)
     return [(letter, peaks[place, letter]) for place, letter in winners if letter]
+
+
+def _winner(tally: Mapping[str, float]) -> str:
+    letter = max(tally, key=tally.__getitem__)
+    return " " if not letter and LOST_SPACE * tally.get(" ", 0) > tally[letter] else letter
 
 
 def _prior(letter: str) -> float:
     """A speck above a letter reads as an accent, so an accent must win most of the frames."""
-    return LOST_SPACE if letter == " " else 0.3 if fold(letter) != letter.casefold() else 1.0
+    return 0.3 if fold(letter) != letter.casefold() else 1.0
 
 
 def _likeness(one: str, other: str) -> float:
