@@ -12,11 +12,13 @@ from readreel.errors import ModelUnavailableError
 from readreel.frame import Pixels
 from readreel.scan.ctc import MARKS, Steps, letters_in
 from readreel.scan.displays import with_display_marks
+from readreel.scan.foreign import is_foreign
 from readreel.scan.networks import compiled, network
 from readreel.scan.right_to_left import in_reading_order
 from readreel.scan.scripts import recogniser_file
 from readreel.scan.spaces import with_spaces
 from readreel.scan.spotter import Quad, Recognition
+from readreel.scan.vietnamese import as_vietnamese, may_be_vietnamese
 
 LINE_HEIGHT = 48
 LONGEST_LINE = 3200
@@ -61,9 +63,14 @@ class Recogniser:
         return [outputs[index] for index in range(len(lines))]
 
     def _recognition(self, steps: Steps) -> Recognition:
-        letters = with_spaces(letters_in(steps, self.alphabet), steps)
-        letters = in_reading_order(with_display_marks(letters, steps))
-        return Recognition("".join(letter.text for letter in letters), tuple(letter.confidence for letter in letters))
+        letters, foreign = letters_in(steps, self.alphabet), False
+        if not self._custom:  # the second heads know only the built-in network's features
+            foreign = is_foreign(steps)
+            if (foreign or may_be_vietnamese(letters)) and (respelt := as_vietnamese(steps)):
+                letters, foreign = respelt, False
+        letters = in_reading_order(with_display_marks(with_spaces(letters, steps), steps))
+        text = "".join(letter.text for letter in letters)
+        return Recognition(text, tuple(letter.confidence for letter in letters), foreign)
 
     @cached_property
     def _loaded(self) -> tuple[Any, list[str], list[str]]:

@@ -21,6 +21,7 @@ from readreel.index.identity import content_digest
 from readreel.models.local.hardware import pick_device
 from readreel.reader import FilePath, Reader
 from readreel.safe_files import claimed
+from readreel.scan.scripts import recogniser_file
 from readreel.scan.supplied import SuppliedText
 from readreel.trained import checkpoint
 from readreel.trained.baseline import Baseline, Sample
@@ -101,10 +102,9 @@ def _digest(taught: Sequence[Question], held: Sequence[Question], paths: dict[st
 def _text_sources(reader: Reader) -> dict[str, str]:
     """By their content, since a file can be changed or moved."""
     ocr, recogniser = reader.settings.ocr, reader.settings.recogniser
-    reader.spotter  # noqa: B018 (refuses a recogniser that is not there)
     return {
         "ocr": ocr and SuppliedText(Path(ocr).expanduser()).digest(),
-        "recogniser": recogniser and content_digest(Path(recogniser).expanduser(), cache.folder("index")),
+        "recogniser": recogniser and content_digest(recogniser_file(recogniser), cache.folder("index")),
     }
 
 
