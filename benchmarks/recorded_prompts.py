@@ -63,7 +63,7 @@ class Case(NamedTuple):
         return any(map(holds, self.answers))
 
 
-class Pending(Exception):  # noqa: N818
+class Pending(Exception):
     """The request has no reply yet."""
 
 

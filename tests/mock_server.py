@@ -22,6 +22,14 @@ def failure(status, message):
     return status, {"error": {"message": message}}
 
 
+def parts_of(request):
+    """Its text, and its pictures' URLs."""
+    content = request["messages"][0]["content"]
+    if isinstance(content, str):
+        return content, []
+    return content[-1]["text"], [part["image_url"]["url"] for part in content[:-1]]
+
+
 def by_content(request):
     yes = (zlib.crc32(json.dumps(request["messages"]).encode()) % 800 + 1) / 1000
     return completion("Yes", {"Yes": yes, "No": 0.9 - yes})
@@ -40,7 +48,8 @@ class Handler(BaseHTTPRequestHandler):
                 self.send_response(action[0])
                 for name, value in (("Type", "application/json"), ("Length", len(body))):
                     self.send_header(f"Content-{name}", str(value))
-                self.send_header("Retry-After-Ms", "1")
+                for name, value in self.server.headers.items():
+                    self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(body)
 
@@ -52,6 +61,7 @@ class Handler(BaseHTTPRequestHandler):
 def mock_server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.script, server.usual, server.closing = [], [], by_content, threading.Event()
+        server.headers = {"Retry-After-Ms": "1"}
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         try:

@@ -104,7 +104,8 @@ class FollowUps(NamedTuple):
         values, heading = series.values, f"SERIES {quoted(what or series.name)}"
         if not values:
             return _finding(heading, [])
-        lines = tuple(Line((Cell(each.text, each.box),), each.start, (each.start + each.end) / 2) for each in values)
+        cells = {each: Cell(f"{each.text} {each.unit or ''}".strip(), each.box) for each in values}
+        lines = tuple(Line((cell,), each.start, (each.start + each.end) / 2) for each, cell in cells.items())
         start, end = values[0].start, values[-1].end
         passage = Passage(clip, "changing", start, end, lines[0].time, values[0].box, lines, label=series.name)
         return _finding(heading, [Ranked(passage, 1, on_topic=True)])

@@ -40,6 +40,8 @@ SEARCH: words or a topic
 SERIES: {v}a number that changes (its values)
 FIND: a kind of sign (pictures of the likeliest)"""
 
+INSTRUCTIONS = len(INTRODUCTION + FORMAT + QUERIES)  # characters
+
 
 class Budget(NamedTuple):
     """What a first request may hold, however long the video."""
