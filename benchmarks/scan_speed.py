@@ -1,63 +1,63 @@
-"""Scans a question set's clips by default, with --fast, and with a stock RapidOCR loop: time, and answers found.
+"""Scans question sets' clips, and runs a peer on the same: the time, and the written answers that were read.
 
-The stock loop needs onnxruntime, which is in the `bench` extra.
+    python benchmarks/scan_speed.py MEDIA QUESTIONS.json... --peer "PYTHON ocr_loop.py small"
+
+The peer is given a question file and MEDIA, and must end by printing "N of M written answers".
 """
 
 import argparse
 import json
-import sys
+import re
+import shlex
+import tempfile
 from pathlib import Path
 
 from processes import READREEL, empty_cache, measure
 
-from readreel.evaluation.questions import Question, read_questions
+from readreel import Reader
 from readreel.exports.tables import table
 from readreel.video import Video
 from readreel.words import words
-
-STOCK = """
-import json, sys, av
-from rapidocr import RapidOCR
-engine = RapidOCR()
-for path in sys.argv[1:]:
-    texts, due = [], 0.0
-    for frame in av.open(path).decode(video=0):
-        if frame.time >= due:
-            due += 1 / 3
-            texts += engine(frame.to_ndarray(format="bgr24")).txts or ()
-    print(json.dumps({"video": path, "signs": [], "tracks": [{"text": text} for text in texts]}))
-"""
 
 
 def holds(text: str, answer: str) -> bool:
     return f" {' '.join(words(answer))} " in f" {' '.join(words(text))} "
 
 
-def answers_found(questions: list[Question], output: str) -> int:
-    scans = map(json.loads, output.splitlines())
-    texts = {Path(scan["video"]).name: [item["text"] for item in scan["tracks"] + scan["signs"]] for scan in scans}
-    return sum(any(holds(text, answer) for text in texts[q.video] for answer in q.answers) for q in questions)
+def counts(reader: Reader, media: Path, rows: list[dict]) -> tuple[int, int]:
+    """The answers that a search finds, and those that are a sure track's or a sign's voted reading."""
+    found = voted = 0
+    for row in rows:
+        timeline, answers = reader.scan(media / row["video"]), [answer for answer in row["answer"] if words(answer)]
+        texts = [reading.text for track in (*timeline.tracks, *timeline.signs) for reading in track.readings]
+        found += any(reader.search(answer, media / row["video"]) for answer in answers)
+        voted += any(holds(text, answer) for text in texts for answer in answers)
+    return found, voted
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("questions", type=Path)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("media", type=Path)
+    parser.add_argument("questions", type=Path, nargs="+")
+    parser.add_argument("--peer", type=shlex.split, help="its command")
     args = parser.parse_args()
-    questions = read_questions(args.questions)
-    written = [question for question in questions if question.tags.get("answer_in_video") == "true"]
-    videos = sorted({args.media / question.video for question in questions})
+    sets = {file.name: json.loads(file.read_bytes())["data"] for file in args.questions}
+    videos = sorted({args.media / row["video"] for rows in sets.values() for row in rows})
+    written = {name: [r for r in rows if r.get("answer_in_video") and r["answer"]] for name, rows in sets.items()}
+    with empty_cache():
+        seconds, peak, _ = measure(*READREEL, "scan", *videos, "--format", "json")
+        lines = [[name, len(rows), *counts(Reader(), args.media, rows)] for name, rows in written.items()]
+    lines.append(["all", *(sum(line[column] for line in lines) for column in (1, 2, 3))])
+    print(table([["", "written", "search finds", "voted"], *lines]))
     playing = sum(Video(video).duration for video in videos)
-    runs = {"stock RapidOCR, 3 fps": measure(sys.executable, "-c", STOCK, *videos)}
-    for options in ([], ["--fast"]):
-        with empty_cache():
-            runs[" ".join(["scan", *options])] = measure(*READREEL, "scan", *videos, "--format", "json", *options)
-    stock = runs["stock RapidOCR, 3 fps"].seconds
-    rows = [["", "seconds", "against stock", "against playing", "peak memory", f"answers found, of {len(written)}"]]
-    for name, (seconds, peak, output) in runs.items():
-        speeds = f"{seconds:.1f}", f"{stock / seconds:.1f}×", f"{playing / seconds:.1f}×"
-        rows.append([name, *speeds, f"{peak:.2f} GB", answers_found(written, output)])
-    print(f"{len(videos)} clips, {playing:.0f} s\n{table(rows)}")
+    print(f"{len(videos)} clips, {playing:.0f} s long, scanned in {seconds:.0f} s and {peak:.2f} GB", flush=True)
+    if args.peer:
+        with tempfile.TemporaryDirectory() as folder:
+            joined = Path(folder, "questions.json")
+            joined.write_text(json.dumps({"data": [row for rows in sets.values() for row in rows]}))
+            peer = measure(*args.peer, joined, args.media)
+        read = re.findall(r"\d+ of \d+", peer.output)[-1]
+        print(f"the peer read {read} in {peer.seconds:.0f} s; the scan took {seconds / peer.seconds:.0%} of that")
 
 
 if __name__ == "__main__":

@@ -22,14 +22,16 @@ from readreel.index.index import Index
 from readreel.methods.folder import JoiningMethod, surest
 from readreel.methods.protocol import Method
 from readreel.methods.registry import named_method
+from readreel.methods.tracked.algorithm import Tracked
 from readreel.models import VisionLanguageModel
+from readreel.models.checkup import Checked
 from readreel.models.embedder import Embedder
 from readreel.models.registry import named_model
 from readreel.queries.hits import Found
 from readreel.queries.kinds import checked_kind
 from readreel.queries.meaning import Akin, Meaning
 from readreel.queries.search import Search
-from readreel.queries.subtitles import Subtitles, subtitles_of
+from readreel.scan.efforts import FAST, THOROUGH
 from readreel.scan.spotter import TextSpotter
 from readreel.settings import Settings
 from readreel.timecodes import parse_time
@@ -40,6 +42,7 @@ from readreel.video.pictures import Files, Source, Sources, is_collection
 if TYPE_CHECKING:
     from readreel.queries.judge import Judge
     from readreel.queries.series import Series
+    from readreel.queries.subtitles import Subtitles
     from readreel.queries.text import Transcript
 
 FilePath = str | os.PathLike[str]
@@ -117,7 +120,7 @@ class Reader:
     def index(self) -> Index:
         folder = Path(self.settings.index).expanduser() if self.settings.index else None
         if not self.settings.ocr:
-            return Index(self.spotter, self.settings.fast, folder)
+            return Index(self.spotter, FAST if self.settings.fast else THOROUGH, folder)
         from readreel.scan.supplied import SuppliedText
 
         return Index(self.spotter, supplied=SuppliedText(Path(self.settings.ocr).expanduser()).scan)
@@ -243,9 +246,12 @@ class Reader:
         with Files() as files:
             return transcribe(self.clip(files.one(video)), None if at is None else parse_time(at))
 
-    def subtitles(self, video: Source, region: Sequence[float] | None = None) -> Subtitles:
+    def subtitles(self, video: Source, region: Sequence[float] | None = None) -> "Subtitles":
         """The cues that are burned into the picture, or into a `region` of it."""
-        return subtitles_of(self.scan(video, region=region), region is not None)
+        from readreel.queries.subtitles import subtitles_of
+
+        with Files() as files:
+            return subtitles_of(self.clip(files.one(video)), _part(region=region)[2])
 
     def series(self, video: Source, what: str = "", region: Sequence[float] | None = None) -> "Series":
         """A value over time: the one that is named in plain words, or the one in `region` (x1, y1, x2, y2)."""
@@ -342,6 +348,10 @@ class Reader:
             method=self.settings.method,
             model=self.model_name,
         )
+
+    def check(self) -> Iterator[Checked]:
+        """Tries the model on drawn signs. Each result has a `check`, a `status` and a `detail` with the remedy."""
+        return Tracked(self.settings.answerer).check(self.model)
 
     def clip(self, video: FilePath, start: Time = None, end: Time = None) -> Clip:
         """That part of the video, with the work already done on it if it is the latest one and has not changed."""

@@ -9,6 +9,8 @@ from readreel.exports.markdown import markdown
 from readreel.geometry import Box
 from readreel.reader import Reader
 from readreel.scan import scanner
+from readreel.scan.detector import upright
+from readreel.scan.screens.pieces import read_pieces
 from readreel.screen import Cell, Screen, Table
 from readreel.synthetic.boards import font
 from readreel.video.encoder import write_video
@@ -57,6 +59,13 @@ def test_columns_of_proportional_type_line_up(reader, tmp_path):
     rows = reader.text(tmp_path / "table.png", at=0).splitlines()
     assert [tuple(row.split()) for row in rows] == cells
     assert len({row.index(second) for row, (_, second) in zip(rows, cells, strict=True)}) == 1
+
+
+def test_cells_that_were_found_as_one_line_are_read_apart(reader, tmp_path):
+    draw([Caption("1958", x=30, y=100, size=24), Caption("45.6", x=250, y=100, size=24)]).save(tmp_path / "row.png")
+    frame = reader.clip(tmp_path / "row.png").video.frame_at(0)
+    pieces = read_pieces(reader.spotter, frame, [upright(Box(24, 96, 320, 132))])
+    assert [piece.text for piece in pieces] == ["1958", "45.6"]
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from readreel.cli.options import Paths, with_settings
 from readreel.cli.output import check_output, chosen_format, destination, format_option, write
 from readreel.cli.scan_output import distinct_names, write_new
 from readreel.cli.terminal import warn
-from readreel.errors import ReadreelError, UsageError
+from readreel.errors import UsageError, VideoError
 from readreel.exports.formats import Options, writer
 
 
@@ -27,7 +27,6 @@ def subtitles(
     **settings: Any,
 ) -> None:
     """Copy burned-in subtitles, without logos, stamps or other text."""
-    from readreel.queries.subtitles import subtitles_of
     from readreel.video.folders import videos_in
 
     reader, videos, failures, output = readreel.Reader(**settings), videos_in(paths), Failures(), destination(to)
@@ -41,15 +40,19 @@ def subtitles(
         output.mkdir(parents=True, exist_ok=True)
     else:
         check_output(output, videos)
-    for timeline in reader.scan_each(videos, region=region and region.split(",")):
-        if isinstance(timeline, ReadreelError):
-            failures.note(timeline)
+    for video in videos:
+        try:
+            found = reader.subtitles(video, region and region.split(","))
+        except (VideoError, UsageError) as error:
+            if len(videos) == 1:
+                raise
+            failures.note(error)
             continue
-        warn((found := subtitles_of(timeline, placed=bool(region))).warnings, timeline.video)
+        warn(found.warnings, str(video))
         text = writer("cues", form)(found, Options())
         if output and to_folder:
             try:
-                write_new({output / f"{names[timeline.video]}.{form}": "".join(text)})
+                write_new({output / f"{names[str(video)]}.{form}": "".join(text)})
             except UsageError as error:
                 failures.note(error)
         elif found.cues or not output:  # an earlier file is not replaced by an empty one

@@ -16,11 +16,12 @@ from readreel.geometry import Box
 from readreel.index.catalogue import Catalogue
 from readreel.index.identity import content_digest, file_state
 from readreel.index.store import Store, dump, load_timeline
+from readreel.scan.efforts import THOROUGH, Effort
 from readreel.scan.spotter import TextSpotter
 from readreel.timeline import Timeline
 from readreel.video import Video
 
-SCAN_VERSION = 8  # raise it whenever a scan would come out differently, or is stored differently
+SCAN_VERSION = 9  # raise it whenever a scan would come out differently, or is stored differently
 Notes = Callable[[object, Callable[[], Any]], Any]
 
 
@@ -36,7 +37,7 @@ class Index:
     """
 
     spotter: TextSpotter
-    fast: bool = False
+    effort: Effort = THOROUGH
     folder: Path | None = None
     supplied: Callable[[Video, float, float, Box | None], Timeline] | None = (
         None  # another system's OCR, in place of scans
@@ -70,7 +71,7 @@ class Index:
         if identity is None or self.supplied:
             return None
         folder = cache.made(self.folder) if self.folder else cache.folder("index")
-        settings = repr((SCAN_VERSION, identity, self.fast, region and region.pixels()))
+        settings = repr((SCAN_VERSION, identity, self.effort, region and region.pixels()))
         file = folder / f"{content_digest(path, folder)}-{hashlib.sha256(settings.encode()).hexdigest()[:12]}.sqlite"
         with suppress(OSError):
             os.utime(file)  # the least recently used go first
@@ -89,7 +90,7 @@ class Index:
                 raise VideoError(f"{path} changed while it was being scanned: try again once it is complete")
             return dump(part)
 
-        scanner, parts = Scanner(Video(path), self.spotter, start, end, region, self.fast), []
+        scanner, parts = Scanner(Video(path), self.spotter, start, end, region, self.effort), []
         with progress.task(f"Scanning {path.name}", scanner.length) as report:
             for span in scanner.spans:
                 text = store.once(f"part {span[0]:f} {span[1]:f}", partial(scanned, span)) if store else scanned(span)

@@ -9,7 +9,9 @@ from statistics import median
 from typing import NamedTuple
 
 from readreel.geometry import Box
+from readreel.index.clip import Clip
 from readreel.scan.assembly import GLIMPSE
+from readreel.scan.efforts import CAPTIONS
 from readreel.scan.signs import COLUMN, in_reading_order
 from readreel.timeline import Reading, Timeline, Track
 from readreel.words import has_ideographs
@@ -29,8 +31,9 @@ class Subtitles(NamedTuple):
     warnings: list[str]
 
 
-def subtitles_of(timeline: Timeline, placed: bool = False) -> Subtitles:
-    """With `placed`, the timeline is of the subtitles' own region, so any place in it will do."""
+def subtitles_of(clip: Clip, region: Box | None = None) -> Subtitles:
+    """Subtitles are large and plain, so a light scan reads them. Within a `region`, any place will do."""
+    timeline = replace(clip.index, effort=CAPTIONS).scan(clip.video.path, region=region)
     lines = [
         replace(track, text=text, start=start, end=end, changes=())
         for track in (*timeline.tracks, *filter(_is_worth_a_cue, timeline.unclear))
@@ -39,7 +42,7 @@ def subtitles_of(timeline: Timeline, placed: bool = False) -> Subtitles:
         if end - start < LONGEST_STAY
     ]
     styles = [style for anchor in _ANCHORS for style in _styles(lines, anchor)]
-    merits = [_merit(style, timeline, placed) for style in styles]
+    merits = [_merit(style, timeline, region is not None) for style in styles]
     best = styles[merits.index(max(merits))] if any(merits) else []
     cues = list(_cues(_in_band(best, timeline)))
     return Subtitles(cues, [*timeline.warnings, *[NOTHING] * (not cues)])

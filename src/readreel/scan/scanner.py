@@ -9,6 +9,7 @@ from readreel import progress
 from readreel.errors import UsageError
 from readreel.frame import reported
 from readreel.geometry import Box
+from readreel.scan.efforts import Effort
 from readreel.scan.spotter import TextSpotter
 from readreel.scan.stream import Part, StreamScanner, timeline_of
 from readreel.timeline import Timeline
@@ -18,8 +19,10 @@ PART = 120.0  # seconds
 
 
 class Scanner:
-    def __init__(self, video: Video, spotter: TextSpotter, start: float, end: float, region: Box | None, fast: bool):
-        self._video, self._spotter, self._fast = video, spotter, fast
+    def __init__(
+        self, video: Video, spotter: TextSpotter, start: float, end: float, region: Box | None, effort: Effort
+    ):
+        self._video, self._spotter, self._effort = video, spotter, effort
         self._start, self._end = video.span(start, end)
         self._area = Box(*(region or video.bounds).clipped(video.bounds).pixels())
         if region and min(self._area.width, self._area.height) < 8:
@@ -32,7 +35,7 @@ class Scanner:
     def scan_part(self, start: float, end: float, report: progress.Report) -> Part:
         """Parts share no state, so stored ones give what an unbroken scan does."""
         frames = reported(self._video.frames(start, end), lambda time: report(min(time - self._start, self.length)))
-        stream = StreamScanner(self._spotter, self._video.bounds, self._area, self._fast)
+        stream = StreamScanner(self._spotter, self._video.bounds, self._area, self._effort)
         stream.feed(frames)
         return replace(stream.finish().within(start, end), warnings=tuple(self._video.warnings_between(start, end)))
 

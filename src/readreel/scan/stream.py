@@ -9,11 +9,12 @@ from functools import reduce
 from readreel.frame import Frame
 from readreel.geometry import Box
 from readreel.scan.assembly import assembled
+from readreel.scan.efforts import THOROUGH, Effort
 from readreel.scan.glances import Glance, glances
 from readreel.scan.screens.drafts import Draft, joined, screens_of
 from readreel.scan.screens.watcher import ScreenWatcher
 from readreel.scan.spotter import TextSpotter
-from readreel.scan.tracker import FAST, THOROUGH, Tracker
+from readreel.scan.tracker import Tracker
 from readreel.timeline import Timeline, Track
 
 
@@ -45,9 +46,9 @@ def timeline_of(empty: Timeline, parts: Sequence[Part], length: float) -> Timeli
 class StreamScanner:
     """It keeps only the last second or so of pictures, and three that showed a screen."""
 
-    def __init__(self, spotter: TextSpotter, bounds: Box, area: Box | None = None, fast: bool = False) -> None:
+    def __init__(self, spotter: TextSpotter, bounds: Box, area: Box | None = None, effort: Effort = THOROUGH) -> None:
         self._spotter, self._bounds, self._area = spotter, bounds, area or bounds
-        self._effort = FAST if fast else THOROUGH
+        self._effort = effort
         self._tracker = Tracker(spotter, bounds, self._area, self._effort)
         self._screens = ScreenWatcher(spotter, self._area, self._effort.close_looks)
         self._start, self._frames = 0.0, 0
@@ -91,7 +92,8 @@ class StreamScanner:
     def _read(self, glance: Glance) -> None:
         with self._lock:
             self._tracker.update(glance)
-            self._screens.update(glance, self._tracker.showing())
+            if self._effort.screens:
+                self._screens.update(glance, self._tracker.showing())
             self._glanced = glance.frame
 
     def _part(self, tracker: Tracker) -> Part:

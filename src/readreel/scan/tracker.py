@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import cycle
 
 from rapidfuzz import fuzz
@@ -13,6 +12,7 @@ from readreel.geometry import Box
 from readreel.scan import detector
 from readreel.scan.cutouts import cutout, second_readings
 from readreel.scan.detector import Detection
+from readreel.scan.efforts import Effort
 from readreel.scan.glances import Glance
 from readreel.scan.motion import follow
 from readreel.scan.patches import Patch
@@ -30,21 +30,6 @@ SMALLEST = 8  # pixels of line height, margin included, that can be read at all
 CERTAIN = 0.98
 LONG_LINE = 5  # times its height: a shorter one is as quick to read as to compare
 MOST_TWINS = 8
-
-
-@dataclass(frozen=True)
-class Effort:
-    interval: float  # seconds between looks while the whole picture moves
-    pixels: tuple[float, ...]  # the sizes at which a moving picture is searched, in turn
-    tiles: int  # second looks in each frame
-    close_looks: bool  # whether a picture at rest is searched at full size
-    smallest: float = 0.0  # of the picture's shorter side: smaller lines are not read
-
-
-# No one size finds both large and small text, and taking turns costs no more than a middling size does.
-THOROUGH = Effort(0.35, (900_000, 300_000), 1, True)
-FAST = Effort(1.0, (300_000,), 0, False)
-CAPTIONS = Effort(0.4, (330_000,), 0, False, 0.028)
 
 
 class Tracker:

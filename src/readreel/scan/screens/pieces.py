@@ -16,7 +16,7 @@ import numpy as np
 
 from readreel.frame import Frame
 from readreel.geometry import Box, in_rows
-from readreel.scan.detector import Detection, detection_scale, lines_in
+from readreel.scan.detector import Detection, detection_scale, lines_in, upright
 from readreel.scan.spotter import Recognition, TextSpotter
 from readreel.scan.vicinity import Vicinity
 
@@ -25,6 +25,7 @@ SHORT_READ = 0.8
 DOUBTFUL = 0.9  # a character's confidence, below which another reading may be better
 INK = 40  # grey levels from the paper
 MOST_MARKS = 300  # any more outside the lines, and the picture is a photo
+GUTTER = 1.5  # line heights of blank paper that part two cells: no space between words is so wide
 QUOTES = '"'  # as a whole piece, it stands for a run of any length
 BULLETS = "•·∙●◦○▪■"
 _TYPED = str.maketrans("\u223c\u2217", "~*")  # the recogniser's mathematical twins of keyboard characters
@@ -85,8 +86,9 @@ def read_pieces(
     lines = [part for line in lines for part in _unstacked(line, marks, covered, height)]
     slanted = [line for line in lines if 1.4 * line.height < line.box.height > 1.5 * height]
     level = _joined([line.box for line in lines if all(line is not other for other in slanted)])
+    level = [part for box in level for part in _parted(box, frame)]
     boxes = (box.padded(max(0, box.height - box.width) / 2, 0) for box in (_with_marks(box, loose) for box in level))
-    wanted = [*slanted, *(_line(box.clipped(frame.bounds)) for box in boxes)]
+    wanted = [*slanted, *(upright(box.clipped(frame.bounds)) for box in boxes)]
     read = [(line, reading) for line, reading in read if not any(map(line.box.overlaps, cursors))]
     pieces = list(known)
     for line, reading in zip(wanted, map(_tidied, _readings(spotter, pixels, wanted, read)), strict=True):
@@ -151,7 +153,7 @@ def _read_after(guide: Piece, box: Box, spotter: TextSpotter, pixels: Any) -> Re
     """Read as the end of a known line, whose letters show the recogniser the size and the baseline."""
     first, last = pixels[guide.line.slices()], pixels[box.slices()]
     strip = np.hstack([first, cv2.resize(last, (round(last.shape[1] * len(first) / len(last)), len(first)))])
-    [reading] = spotter.read(strip, [_line(Box(0, 0, *strip.shape[1::-1])).quad])
+    [reading] = spotter.read(strip, [upright(Box(0, 0, *strip.shape[1::-1])).quad])
     text = reading.text.removeprefix(guide.reading.text).lstrip() if reading.text.startswith(guide.reading.text) else ""
     return Recognition(text, reading.confidences[len(reading.text) - len(text) :])
 
@@ -203,6 +205,17 @@ def _joined(boxes: Sequence[Box]) -> list[Box]:
     return joined
 
 
+def _parted(box: Box, frame: Frame) -> list[Box]:
+    """Cells that were found as one line would be read as one phrase, or even one number."""
+    band = frame.grey[box.padded(0, -0.1 * box.height).slices()]
+    ink = np.abs(band - np.median(band)) > INK / 2
+    columns = max(0, box.pixels()[0]) + np.flatnonzero(ink.any(0) & ~ink.all(0))  # a table's rule is no letter
+    runs = np.split(columns, np.flatnonzero(np.diff(columns) > GUTTER * box.height) + 1)
+    if len(runs) == 1:
+        return [box]
+    return [box._replace(x1=int(run[0]), x2=int(run[-1]) + 1).padded(box.height / 5, 0) for run in runs]
+
+
 def _unstacked(line: Detection, marks: Sequence[Box], others: Sequence[Box], height: float) -> list[Detection]:
     """The detector takes a table's column of single figures for one line that runs down the picture."""
     box = line.box
@@ -215,7 +228,7 @@ def _unstacked(line: Detection, marks: Sequence[Box], others: Sequence[Box], hei
     if len(levels) < 2 or sum(map(len, levels)) != len(inside):
         return [line]
     spans = ((Box.around(some).padded(height / 5, 0), row) for some, row in levels.items())
-    return [_line(span._replace(y1=row.y1, y2=row.y2)) for span, row in spans]
+    return [upright(span._replace(y1=row.y1, y2=row.y2)) for span, row in spans]
 
 
 def _with_marks(box: Box, marks: Sequence[Box]) -> Box:
@@ -249,12 +262,6 @@ def _strays(marks: Sequence[Box], lines: Sequence[Box], height: float) -> list[B
             strays.append(box.padded(max(0, height - box.width) / 2, 0))
             middles.append(box.centre[1])
     return strays
-
-
-def _line(box: Box) -> Detection:
-    return Detection(
-        np.array([(box.x1, box.y1), (box.x2, box.y1), (box.x2, box.y2), (box.x1, box.y2)], np.float32), box
-    )
 
 
 def _piece(reading: Recognition, line: Box, pixels: Any) -> Piece:
