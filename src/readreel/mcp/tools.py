@@ -20,7 +20,7 @@ from readreel.queries.passages import Passage, passages
 from readreel.reader import Reader
 from readreel.screen import Screen
 from readreel.timecodes import parse_time
-from readreel.timeline import MOST_RIVALS
+from readreel.timeline import RIVALS_SHOWN
 from readreel.video import Video
 
 LARGEST_SIDE = 1568  # pixels: the common models scale a larger picture down anyway
@@ -149,7 +149,7 @@ class Tools:
 
 def _passage(row: Passage) -> Json:
     times = {name: round(getattr(row, name), 2) for name in ("start", "end", "time")}
-    rivals = () if row.source.changes else row.source.rivals[:MOST_RIVALS]
+    rivals = () if row.source.changes else row.source.rivals[:RIVALS_SHOWN]
     marks = {"overlay": row.source.overlay, "unclear": row.unclear, "rivals": rivals}
     return {"text": row.text, **times, "box": row.box.pixels()} | {name: mark for name, mark in marks.items() if mark}
 

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from readreel.geometry import Box, stays_put
 from readreel.scan.counters import LONGEST_GAP, TICK, with_counters
 from readreel.scan.vicinity import Vicinity
-from readreel.scan.vote import MOST_RIVALS
+from readreel.scan.vote import RIVALS_SHOWN
 from readreel.timeline import Track
 from readreel.words import has_another_number, numbers, squeezed
 
@@ -144,7 +144,7 @@ def _joined(one: Track, other: Track) -> Track:
         end=max(one.end, other.end),
         path=tuple(sorted(path.values())),
         overlay=one.overlay or other.overlay,
-        rivals=tuple(dict.fromkeys(rivals))[:MOST_RIVALS],
+        rivals=tuple(dict.fromkeys(rivals))[:RIVALS_SHOWN],
     )
 
 

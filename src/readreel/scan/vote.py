@@ -13,7 +13,7 @@ from readreel.words import fold
 
 BALLOTS = 12
 RIVAL = 0.7  # the confidence of a reading that is worth searching
-MOST_RIVALS = 6
+RIVALS_SHOWN = 6
 LOST_SPACE = 3  # times as likely as a space that is made up
 FULL_HEIGHT = 48  # the recogniser sees no more in a taller line
 
@@ -67,7 +67,7 @@ def vote(ballots: Sequence[Ballot]) -> Verdict:
         text,
         certainty * agreement,
         clearest.sighting,
-        tuple(rivals)[:MOST_RIVALS],
+        tuple(rivals)[:RIVALS_SHOWN],
         2 * sum(b.reading.foreign for b in best) > len(best),
     )
 

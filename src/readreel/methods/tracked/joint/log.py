@@ -17,7 +17,7 @@ BRIEF = 200  # characters for a passage off the topic, until there is room to sp
 ON_TOPIC = 0.3  # of the room, for one passage on the topic
 LONGEST_LINE = 400  # characters
 GLIMPSE = 0.5  # seconds under which a passage has one time
-MOST_RIVALS, MOST_RETURNS = 3, 4
+RIVALS_SHOWN, MOST_RETURNS = 3, 4
 NAME = len("t123 ")
 GAP = "…"
 
@@ -102,7 +102,7 @@ def _line(passage: Passage, line: Line) -> str:
 def _rivals(passage: Passage) -> str:
     """Those that differ in more than spaces and marks."""
     others = {squeezed(rival): rival for rival in passage.rivals if squeezed(rival) not in squeezed(passage.text)}
-    return f" (or {', '.join(map(quoted, list(others.values())[:MOST_RIVALS]))})" if others else ""
+    return f" (or {', '.join(map(quoted, list(others.values())[:RIVALS_SHOWN]))})" if others else ""
 
 
 def _by_priority(passage: Passage, focus: Focus) -> Iterable[int]:

@@ -9,7 +9,7 @@ from readreel.answer import Evidence
 from readreel.geometry import Box, in_rows
 from readreel.index.clip import Clip
 from readreel.screen import Cell, Row, Screen
-from readreel.timeline import MOST_RIVALS, Sign, Track
+from readreel.timeline import RIVALS_SHOWN, Sign, Track
 from readreel.words import numbers, squeezed
 
 LATE = 1.0  # seconds after its sign or screen, from which a row has a time of its own: lower gives more noise
@@ -144,7 +144,7 @@ def _sign(clip: Clip, sign: Track, tracks: Sequence[Track]) -> Passage:
         tuple(lines),
         _prominence(tracks) * (UNCLEAR if is_unclear else 1),
         marks=("overlay",) * sign.overlay + ("unclear",) * is_unclear,
-        rivals=tuple(dict.fromkeys(rival for track in tracks for rival in track.rivals[:MOST_RIVALS])),
+        rivals=tuple(dict.fromkeys(rival for track in tracks for rival in track.rivals[:RIVALS_SHOWN])),
     )
 
 
