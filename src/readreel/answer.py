@@ -46,6 +46,7 @@ class Answer:
     method: str = ""
     model: str = ""
     items: tuple[Evidence, ...] | None = None  # of a list or a count, in order
+    looked_for: str = ""  # the thing that the method took the question to be about
     video: str = ""  # the one that it is about, when each of several is asked alone
     #: Gives the best evidence as a data URL, or None if the file has gone.
     preview: Callable[[], str | None] | None = field(default=None, repr=False, compare=False)
@@ -59,7 +60,8 @@ class Answer:
     def wording(self) -> str:
         """As it is put to a person."""
         guess = f" (best guess: {self.best_guess})" if self.best_guess else ""
-        return f"not found{guess}" if self.declined else self.best_guess
+        sought = f'; looked for "{self.looked_for}"' if self.looked_for else ""
+        return f"not found{guess}{sought}" if self.declined else self.best_guess
 
     @property
     def places(self) -> tuple[Evidence, ...]:
@@ -89,6 +91,7 @@ class Answer:
             "fell_back": self.fell_back,
             "warnings": list(self.warnings),
             **items,
+            **({"looked_for": self.looked_for} if self.declined and self.looked_for else {}),
         }
 
     def _repr_html_(self) -> str:

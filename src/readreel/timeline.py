@@ -75,8 +75,11 @@ class Track:
         gone, left = (time - before.time) * before.box.height, (after.time - time) * after.box.height
         return before.box.towards(after.box, gone / (gone + left or 1))
 
+    def reading_at(self, time: float) -> Reading:
+        return self.readings[max(0, bisect_right(self.changes, time, key=lambda reading: reading.start) - 1)]
+
     def text_at(self, time: float) -> str:
-        return self.readings[max(0, bisect_right(self.changes, time, key=lambda reading: reading.start) - 1)].text
+        return self.reading_at(time).text
 
     def to_json(self) -> dict[str, Any]:
         changes = [reading.to_json() for reading in self.changes]

@@ -16,7 +16,7 @@ from readreel import cache
 from readreel.index.identity import content_digest
 from readreel.index.store import Store
 from readreel.models import encodings
-from readreel.models.smolvlm import blobs
+from readreel.models import blobs
 from readreel.reader import Reader
 from readreel.trained import features
 

@@ -55,7 +55,7 @@ def test_a_language_model_can_be_the_scorer(tmp_path, real_model):
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the fast path is for x86")
 def test_the_fast_path_agrees_with_transformers(monkeypatch):
     unrounded = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0", "INFERENCE_PRECISION_HINT": "f32"}  # alike on any processor
-    monkeypatch.setattr("readreel.models.smolvlm.blobs.OPTIONS", unrounded)
+    monkeypatch.setattr("readreel.models.blobs.OPTIONS", unrounded)
     pictures = [draw([Caption(word, size=60)]) for word in ("HARBOUR", "MUSEUM")]
     results = []
     for model in (Reader(device="cpu").model, Reader(device="cpu", precision="float32").model):

@@ -40,3 +40,9 @@ class VisionLanguageModel(Protocol):
 
         Rows sum to 1. The empty option stands for every other reply, so with it nothing is normalised away.
         """
+
+
+def likelihoods(model: VisionLanguageModel, prompt: Prompt, replies: Sequence[str]) -> list[float] | None:
+    """The log-probability that the model would give each reply, if it has a method of this name to say."""
+    method = getattr(model, "likelihoods", None)
+    return method(prompt, replies) if method else None

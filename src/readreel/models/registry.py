@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from readreel.errors import ModelUnavailableError, ReadreelError, UsageError, first_line
-from readreel.models.protocol import Encoded, Picture, Prompt, Reply, VisionLanguageModel
+from readreel.models.protocol import Encoded, Picture, Prompt, Reply, VisionLanguageModel, likelihoods
 from readreel.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -46,6 +46,9 @@ class Lazy:
 
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float]]:
         return self._model.choose(prompts, options)
+
+    def likelihoods(self, prompt: Prompt, replies: Sequence[str]) -> list[float] | None:
+        return likelihoods(self._model, prompt, replies)
 
 
 def named_model(name: str, settings: Settings) -> Lazy:

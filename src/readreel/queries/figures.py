@@ -70,6 +70,16 @@ class Figure(NamedTuple):
     left: float
     right: float
 
+    @property
+    def with_unit(self) -> str:
+        return with_unit(self.text, self.unit)
+
+
+def with_unit(text: str, unit: str | None) -> str:
+    if not unit:
+        return text
+    return unit + text if unit in "$£€¥₹" else text + " " * unit[0].isalpha() + unit
+
 
 def figures_in(line: str) -> list[Figure]:
     line = _mended(line)

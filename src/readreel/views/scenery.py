@@ -11,7 +11,8 @@ from statistics import median
 from rapidfuzz import fuzz
 
 from readreel.geometry import Box, in_rows
-from readreel.timeline import Sign, Timeline, Track
+from readreel.screen import Cell, Screen
+from readreel.timeline import Sighting, Sign, Timeline, Track
 from readreel.views.view import LEGIBLE, Line, Row, View
 from readreel.words import squeezed
 
@@ -51,6 +52,14 @@ class Scenery:
 
     def whole(self, time: float) -> View:
         return View("frame", time, self.frame, self.frame, self.rows_at(time, self.frame))
+
+    def of_screen(self, screen: Screen) -> View:
+        def line(cell: Cell) -> Line:
+            seen = Sighting(screen.time, cell.box)
+            return Line(*cell, Track(None, cell.text, 1.0, screen.start, screen.end, *seen, (seen,)), None)
+
+        rows = tuple(tuple(line(cell) for cell in row if cell.text) for row in screen.rows)
+        return View("screen", screen.time, self.frame, self.frame, tuple(filter(None, rows)))
 
     def portrait(self, sign: Track) -> View:
         """One sign, or one line, at its clearest."""

@@ -1,10 +1,11 @@
 """The few views that are worth the model's time. Their number does not grow with the video."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from readreel.views.clues import Clues
 from readreel.views.gallery import Gallery
@@ -13,39 +14,55 @@ from readreel.views.view import View
 from readreel.words import words
 
 # What each cue adds to a view's promise, beside a salience of 0 to 1.
-OVERLAP, PLACEMENT, MEANING, TINT = 2.0, 0.7, 3.0, 1.0
+OVERLAP, PLACEMENT, MEANING, TINT, TIMELY = 2.0, 0.7, 3.0, 1.0, 4.0
 COLOUR_CHECKS = 3  # views decoded for each that is kept, when the question names a colour
+SAME_CROP, SAME_TIME = 0.7, 0.5  # overlap and seconds, within which two views are one picture
 
 
 class Room(NamedTuple):
     portraits: int
-    close_ups: int
+    close_ups: int  # screens among them
     frames: int
 
 
-def shortlist(survey: Survey, gallery: Gallery, clues: Clues, room: Room, by_meaning: bool = True) -> list[View]:
-    """The most promising of each kind first. Frames take up the room that a video with little text leaves."""
+def promise_of(survey: Survey, clues: Clues, time: float | None = None) -> NDArray[np.float64]:
+    """For each of the survey's views. `time` is the moment that the question is about."""
     promise = survey.salience + OVERLAP * clues.overlaps() + PLACEMENT * clues.placements()
-    if by_meaning and (len(survey.portraits) > room.portraits or len(survey.close_ups) > room.close_ups):
-        promise += MEANING * survey.nearness(clues.phrase)
-    ranked = np.argsort(-promise, kind="stable")
+    if time is not None:
+        promise += TIMELY * ((survey.spans[:, 0] <= time) & (time <= survey.spans[:, 1]))
+    return np.asarray(promise + MEANING * survey.nearness(clues.phrase))
 
-    def best(numbers: Iterable[int], count: int) -> list[View]:
-        top = {survey.views[n]: promise[n] for n in islice(numbers, count * (COLOUR_CHECKS if clues.colours else 1))}
+
+def shortlist(survey: Survey, gallery: Gallery, clues: Clues, promise: NDArray[np.float64], room: Room) -> list[View]:
+    """The most promising of each kind first. Frames take up the room that a video with little text leaves."""
+    ranked, worth = [survey.views[n] for n in np.argsort(-promise, kind="stable")], dict[View, float]()
+    worth.update(zip(survey.views, promise.tolist(), strict=True))
+
+    def best(views: Iterator[View], count: int) -> list[View]:
+        top = list(islice(views, count * (COLOUR_CHECKS if clues.colours else 1)))
         if len(top) > count:
-            for view, colours in zip(list(top), gallery.colours(list(top)), strict=True):
-                top[view] += TINT * clues.tint(colours.values())
-        return sorted(top, key=lambda view: -top[view])[:count]
+            for view, colours in zip(top, gallery.colours(top), strict=True):
+                worth[view] += TINT * clues.tint(colours.values())
+        return sorted(top, key=lambda view: -worth[view])[:count]
 
-    chosen = best(_with_new_words(survey, ranked[ranked < len(survey.portraits)]), room.portraits)
-    chosen += best(ranked[ranked >= len(survey.portraits)], room.close_ups)
-    count = min(len(survey.frames), sum(room) - len(chosen))
-    return chosen + [survey.frames[(2 * n + 1) * len(survey.frames) // (2 * count)] for n in range(count)]
+    portraits = best(with_new_words([view for view in ranked if view.kind == "portrait"]), room.portraits)
+    wider = best(_distinct([view for view in ranked if view.kind != "portrait"]), room.close_ups)
+    count = min(len(survey.frames), sum(room) - len(portraits) - len(wider))
+    frames = [survey.frames[(2 * n + 1) * len(survey.frames) // (2 * count)] for n in range(count)]
+    return [*portraits, *_distinct([*wider, *frames])]
 
 
-def _with_new_words(survey: Survey, numbers: Iterable[int]) -> Iterator[int]:
+def with_new_words(views: Sequence[View]) -> Iterator[View]:
     said: set[str] = set()
-    for number in numbers:
-        if new := set(words(survey.views[number].reading)) - said:
+    for view in views:
+        if new := set(words(view.reading)) - said:
             said |= new
-            yield number
+            yield view
+
+
+def _distinct(views: Sequence[View]) -> Iterator[View]:
+    kept: list[View] = []
+    for view in views:
+        if not any(view.crop.iou(other.crop) > SAME_CROP and abs(view.time - other.time) < SAME_TIME for other in kept):
+            kept.append(view)
+            yield view

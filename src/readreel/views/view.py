@@ -21,27 +21,44 @@ class Line(NamedTuple):
     track: Track
     sign: int | None  # lines of one sign share it, and an unclear line has none
 
+    @property
+    def height(self) -> float:
+        return min(self.box.width, self.box.height)
+
 
 Row = tuple[Line, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A portrait reads one sign only. A close-up reads all that shows around a sign, and a frame all there is."""
+    """A portrait reads one sign, a screen one slide, a close-up all that shows around a sign, and a frame all."""
 
-    kind: Literal["portrait", "close-up", "frame"]
+    kind: Literal["portrait", "screen", "close-up", "frame"]
     time: float
     crop: Box
     subject: Box
     rows: tuple[Row, ...]  # sign by sign, each from the top
 
-    @property
+    @cached_property
     def lines(self) -> list[Line]:
         return [line for row in self.rows for line in row]
 
-    @property
+    @cached_property
     def reading(self) -> str:
         return "\n".join(" ".join(line.text for line in row) for row in self.rows)
+
+    @cached_property
+    def start(self) -> float:
+        return min((line.track.reading_at(self.time).start for line in self.lines), default=self.time)
+
+    @cached_property
+    def end(self) -> float:
+        return max((line.track.reading_at(self.time).end for line in self.lines), default=self.time)
+
+    def sign_of(self, lines: Sequence[Line]) -> list[Line]:
+        """All the lines of the signs that these are on."""
+        signs = {line.sign for line in lines} - {None}
+        return [line for line in self.lines if self.kind == "screen" or line.sign in signs or line in lines]
 
     def evidence(self, lines: Sequence[Line] = (), score: float | None = None) -> Evidence:
         """Those of its lines, or without any its whole subject."""

@@ -7,7 +7,7 @@ from readreel.answer import Answer
 from readreel.index.clip import Clip
 from readreel.methods.tracked.joint.answerer import Joint
 from readreel.methods.tracked.joint.request import INSTRUCTIONS
-from readreel.methods.tracked.per_view import PerView
+from readreel.methods.tracked.per_view.answerer import PerView
 from readreel.methods.tracked.profiles import profile_of
 from readreel.models import VisionLanguageModel
 from readreel.models.checkup import Checked, Load, checkup

@@ -1,14 +1,12 @@
 """Running the language graph over a batch of sequences that each continue a cached prefix."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from readreel.models.smolvlm.graphs import Config
+from readreel.models.layers import Config, Floats
 
-Floats: TypeAlias = NDArray[np.float32]
 HIDDEN = -1e9
 
 
@@ -37,20 +35,35 @@ class Decoder:
     def step(self, embeddings: Sequence[Floats]) -> tuple[Floats, list[Floats]]:
         """Each sequence's next-token log-probabilities after these embeddings, and the keys and values they add."""
         counts = np.array([len(tokens) for tokens in embeddings])
-        rows, new, room = len(counts), int(counts.max()), self._past.shape[3]
+        rows, new = len(counts), int(counts.max())
         padded = np.zeros((rows, new, embeddings[0].shape[1]), "f4")
         for row, tokens in enumerate(embeddings):
             padded[row, : len(tokens)] = tokens
-        angles = (self._lengths[:, None] + np.arange(new))[:, None, :, None] * self._frequencies
+        positions, sees = self._lengths[:, None] + np.arange(new), np.tri(new, dtype=bool)
+        following, added = self._run(padded, positions, sees, counts[:, None] - 1)
+        return following[:, 0], [added[:, row, :, :count].copy() for row, count in enumerate(counts)]
+
+    def branches(self, past: Floats, stem: Floats, branches: Sequence[Floats]) -> Floats:
+        """The log-probabilities after `stem`, and then after each token of branches that all go on from it."""
+        self.start([past], past.shape[2])
+        owners = np.repeat(np.arange(1 + len(branches)), [len(part) for part in (stem, *branches)])
+        sees = np.tri(len(owners), dtype=bool) & ((owners == 0) | (owners == owners[:, None]))
+        positions = past.shape[2] + sees.sum(1) - 1
+        wanted = np.arange(len(stem) - 1, len(owners))
+        return np.asarray(self._run(np.concatenate([stem, *branches])[None], positions[None], sees, wanted[None])[0][0])
+
+    def _run(self, embeddings: Floats, positions: Any, sees: Any, wanted: Any) -> tuple[Floats, Floats]:
+        (rows, new, _), room = embeddings.shape, self._past.shape[3]
+        angles = positions[:, None, :, None] * self._frequencies
         mask = np.empty((rows, 1, 1, new, room + new), "f4")
         mask[..., :room] = np.where(np.arange(room) < self._lengths[:, None], 0, HIDDEN)[:, None, None, None]
-        mask[..., room:] = np.triu(np.full((new, new), HIDDEN), 1)
-        last = (counts[:, None] - 1).astype(np.int32)
-        inputs = [padded, np.cos(angles).astype("f4"), np.sin(angles).astype("f4"), mask, last, *self._past]
+        mask[..., room:] = np.where(sees, 0, HIDDEN)
+        turns = np.cos(angles).astype("f4"), np.sin(angles).astype("f4")
+        inputs = [embeddings, *turns, mask, wanted.astype(np.int32), *self._past]
         outputs = self._request.infer(inputs, share_inputs=True, share_outputs=True)
-        logits = outputs[0][:, 0] - outputs[0][:, 0].max(-1, keepdims=True)
-        added = [outputs[1][:, row, :, :count].copy() for row, count in enumerate(counts)]
-        return logits - np.log(np.exp(logits).sum(-1, keepdims=True)), added
+        logits = outputs[0] - outputs[0].max(-1, keepdims=True)
+        logits -= np.log(np.exp(logits).sum(-1, keepdims=True))
+        return logits, outputs[1]
 
     def extend(self, added: Sequence[Floats]) -> None:
         for row, tokens in enumerate(added):

@@ -4,61 +4,12 @@ Tracing the torch modules would need torch and three times the memory, and could
 picture prefix between prompts without copying it in every layer.
 """
 
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-import numpy as np
 import openvino as ov
 import openvino.opset13 as op
-from numpy.typing import NDArray
-from safetensors import safe_open
 
-Node: TypeAlias = Any
-Config: TypeAlias = dict[str, Any]
-
-
-class Weights:
-    def __init__(self, checkpoint: Path) -> None:
-        self._file = safe_open(checkpoint, "numpy")
-        self._names = set(self._file.keys())
-
-    def __getitem__(self, name: str) -> NDArray[np.float32]:
-        return np.asarray(self._file.get_tensor(name), np.float32)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._names
-
-    def linear(self, x: Node, name: str, exact: bool = False) -> Node:
-        weight = self[f"{name}.weight"]
-        weight = weight.reshape(len(weight), -1)
-        if exact:
-            matrix = op.constant(weight)
-        else:
-            scale = np.maximum(np.abs(weight).max(1, keepdims=True), 1e-12) / 127
-            matrix = op.convert(op.constant(np.rint(weight / scale).astype(np.int8)), "f32") * op.constant(scale)
-        y = op.matmul(x, matrix, False, True)
-        return y + self._row(f"{name}.bias") if f"{name}.bias" in self else y
-
-    def layer_norm(self, x: Node, name: str) -> Node:
-        normal = op.mvn(x, op.constant([-1]), True, 1e-6, "inside_sqrt")
-        return normal * self._row(f"{name}.weight") + self._row(f"{name}.bias")
-
-    def rms_norm(self, x: Node, name: str, epsilon: float) -> Node:
-        mean_square = op.reduce_mean(op.power(x, _scalar(2)), [-1], True)
-        return x * op.power(op.sqrt(mean_square + _scalar(epsilon)), _scalar(-1)) * self._row(f"{name}.weight")
-
-    def _row(self, name: str) -> Node:
-        return op.constant(self[name].reshape(1, 1, -1))
-
-
-def _scalar(value: float) -> Node:
-    return op.constant(np.float32(value))
-
-
-def _rearranged(x: Node, split: list[int], order: list[int], joined: list[int] | None = None) -> Node:
-    """Reshape, transpose, and reshape again. A 0 keeps that axis as it is."""
-    moved = op.transpose(op.reshape(x, split, True), order)
-    return op.reshape(moved, joined, True) if joined else moved
+from readreel.models.layers import Config, Node, Weights, rearranged, scalar
 
 
 def vision_graph(weights: Weights, config: Config) -> Any:
@@ -67,25 +18,21 @@ def vision_graph(weights: Weights, config: Config) -> Any:
     side, patch, heads = vision["image_size"], vision["patch_size"], vision["num_attention_heads"]
     grid, width = side // patch, vision["hidden_size"]
     pixels = op.parameter([side, side, 3], ov.Type.u8)
-    x = op.convert(pixels, "f32") * _scalar(2 / 255) - _scalar(1)
-    x = _rearranged(x, [grid, patch, grid, patch, 3], [0, 2, 4, 1, 3], [1, grid * grid, -1])
+    x = op.convert(pixels, "f32") * scalar(2 / 255) - scalar(1)
+    x = rearranged(x, [grid, patch, grid, patch, 3], [0, 2, 4, 1, 3], [1, grid * grid, -1])
     x = weights.linear(x, "model.vision_model.embeddings.patch_embedding", exact=True)
     x = x + op.constant(weights["model.vision_model.embeddings.position_embedding.weight"][None])
     number = 0
     while f"{(layer := f'model.vision_model.encoder.layers.{number}')}.mlp.fc1.weight" in weights:
         h = weights.layer_norm(x, f"{layer}.layer_norm1")
-        q, k, v = (
-            _rearranged(weights.linear(h, f"{layer}.self_attn.{part}_proj"), [0, 0, heads, -1], [0, 2, 1, 3])
-            for part in "qkv"
-        )
-        h = op.reshape(op.transpose(op.scaled_dot_product_attention(q, k, v), [0, 2, 1, 3]), [0, 0, -1], True)
+        h = weights.attention(h, [f"{layer}.self_attn.{part}_proj" for part in "qkv"], heads)
         x = x + weights.linear(h, f"{layer}.self_attn.out_proj")
         h = weights.linear(weights.layer_norm(x, f"{layer}.layer_norm2"), f"{layer}.mlp.fc1")
         x = x + weights.linear(op.gelu(h, "TANH"), f"{layer}.mlp.fc2")
         number += 1
     x = weights.layer_norm(x, "model.vision_model.post_layernorm")
     cells = grid // pooling
-    x = _rearranged(x, [cells, pooling, cells, pooling, width], [0, 2, 1, 3, 4], [1, cells * cells, -1])
+    x = rearranged(x, [cells, pooling, cells, pooling, width], [0, 2, 1, 3, 4], [1, cells * cells, -1])
     return ov.Model([weights.linear(x, "model.connector.modality_projection.proj")], [pixels])
 
 
@@ -93,7 +40,7 @@ def language_graph(weights: Weights, config: Config) -> Any:
     """One step of the decoder over a batch, with no state of its own.
 
     Inputs: embeddings [batch, new, width]; cos and sin [batch, 1, new, head]; an additive mask
-    [batch, 1, 1, new, past + new]; each row's last real position; then keys and values
+    [batch, 1, 1, new, past + new]; the positions in each row that want logits; then keys and values
     [batch, groups, past, head] for each layer. Outputs: the logits at those positions, and the
     new keys and values stacked as [2 × layers, batch, groups, new, head].
     """
@@ -103,7 +50,7 @@ def language_graph(weights: Weights, config: Config) -> Any:
     x = embeddings = op.parameter([-1, -1, text["hidden_size"]], ov.Type.f32)
     cos, sin = (op.parameter([-1, 1, -1, head], ov.Type.f32) for _ in range(2))
     mask = op.parameter([-1, 1, 1, -1, -1], ov.Type.f32)
-    last = op.parameter([-1, 1], ov.Type.i32)
+    last = op.parameter([-1, -1], ov.Type.i32)
     past = [op.parameter([-1, groups, -1, head], ov.Type.f32) for _ in range(2 * text["num_hidden_layers"])]
     # The query heads of a group share its keys, so they are laid end to end as one long run of queries.
     mask_rows = op.squeeze(op.concat([mask] * (heads // groups), 3), [2])
@@ -111,22 +58,22 @@ def language_graph(weights: Weights, config: Config) -> Any:
 
     def rotated(vectors: Node) -> Node:
         low, high = op.split(vectors, -1, 2).outputs()
-        return vectors * cos + op.concat([op.multiply(high, _scalar(-1)), low], -1) * sin
+        return vectors * cos + op.concat([op.multiply(high, scalar(-1)), low], -1) * sin
 
     present = []
     for number in range(text["num_hidden_layers"]):
         layer = f"model.text_model.layers.{number}"
         h = weights.rms_norm(x, f"{layer}.input_layernorm", epsilon)
         q, k, v = (
-            _rearranged(weights.linear(h, f"{layer}.self_attn.{part}_proj"), [0, 0, count, head], [0, 2, 1, 3])
+            rearranged(weights.linear(h, f"{layer}.self_attn.{part}_proj"), [0, 0, count, head], [0, 2, 1, 3])
             for part, count in zip("qkv", (heads, groups, groups), strict=True)
         )
-        q, k = op.reshape(rotated(q) * _scalar(head**-0.5), [0, groups, -1, head], True), rotated(k)
+        q, k = op.reshape(rotated(q) * scalar(head**-0.5), [0, groups, -1, head], True), rotated(k)
         present += [op.unsqueeze(k, 0), op.unsqueeze(v, 0)]
         scores = op.concat([op.matmul(q, past[2 * number], False, True), op.matmul(q, k, False, True)], -1)
         on_past, on_new = op.variadic_split(op.softmax(scores + mask_rows, -1), -1, lengths).outputs()
         h = op.matmul(on_past, past[2 * number + 1], False, False) + op.matmul(on_new, v, False, False)
-        h = _rearranged(h, [0, heads, -1, head], [0, 2, 1, 3], [0, 0, heads * head])
+        h = rearranged(h, [0, heads, -1, head], [0, 2, 1, 3], [0, 0, heads * head])
         x = x + weights.linear(h, f"{layer}.self_attn.o_proj")
         h = weights.rms_norm(x, f"{layer}.post_attention_layernorm", epsilon)
         h = op.swish(weights.linear(h, f"{layer}.mlp.gate_proj")) * weights.linear(h, f"{layer}.mlp.up_proj")

@@ -4,23 +4,27 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import openvino as ov
 from cachetools import LRUCache, cachedmethod
 from PIL import Image
 from tokenizers import Tokenizer
 
 from readreel import progress
 from readreel.errors import ContextOverflowError
+from readreel.models.blobs import converted, loaded
 from readreel.models.encodings import stored
+from readreel.models.layers import Floats, Weights
 from readreel.models.pictures import Prepared
 from readreel.models.protocol import Picture, Prompt, Reply
-from readreel.models.smolvlm.blobs import converted, loaded
-from readreel.models.smolvlm.decoder import Decoder, Floats
+from readreel.models.smolvlm.decoder import Decoder
+from readreel.models.smolvlm.graphs import language_graph, vision_graph
+from readreel.models.smolvlm.rounding import rounded
 from readreel.models.tokens import Step, greedy, option_tokens, shares
 
 BATCH_TOKENS = 2400  # cached and new together; each holds 82 kB of keys and values
@@ -42,7 +46,10 @@ class _Sequence:
 class SmolVLM:
     def __init__(self, folder: Path) -> None:
         self._config = json.loads((folder / "config.json").read_bytes())
-        self._graphs = converted(folder / "model.safetensors", self._config)
+        graphs = {"vision": self._vision_graph, "language": partial(language_graph, config=self._config)}
+        self._graphs = converted(
+            "smolvlm", folder / "model.safetensors", "model.text_model.embed_tokens.weight", graphs
+        )
         self._embeddings = np.load(self._graphs / "embeddings.npy", mmap_mode="r")
         self._decoder = Decoder(loaded(self._graphs / "language.blob"), self._config)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -75,6 +82,25 @@ class SmolVLM:
 
     def generate(self, prompts: Sequence[Prompt]) -> list[Reply]:
         return [reply for batch in self._batches(prompts) for reply in self._continue(batch)]
+
+    def likelihoods(self, prompt: Prompt, replies: Sequence[str]) -> list[float]:
+        sequence, [stop] = self._sequence(prompt), self._tokenize(".")
+        while len(sequence.rest) > STEP_TOKENS:
+            self._advance([sequence])
+        tokens = [self._tokenize(f" {reply}")[: prompt.max_tokens] for reply in replies]
+        following = self._decoder.branches(sequence.past, sequence.rest, list(map(self._embed, tokens)))
+        totals, at = [], 0
+        for first, *rest in tokens:
+            inner = following[np.arange(len(rest)) + at + 1, rest].sum()
+            at += 1 + len(rest)
+            totals.append(float(following[0, first] + inner + np.logaddexp(*following[at, [stop, self._stop]])))
+        return totals
+
+    def _vision_graph(self, weights: Weights) -> Any:
+        """Processors that have bf16 also have the 8-bit products that cannot overflow."""
+        build = partial(vision_graph, config=self._config)
+        has_bf16 = "BF16" in ov.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        return rounded(weights, build, self._config["vision_config"]["image_size"]) if has_bf16 else build(weights)
 
     def _continue(self, batch: list[_Sequence]) -> list[Reply]:
         def advance(tokens: list[int]) -> Step:

@@ -63,3 +63,13 @@ class Plan:
     options: tuple[str, ...] = ()  # for a choice, two or more
     look: str = ""  # a thing described by its appearance: "red van"
     is_literal: bool = False  # the subject is quoted or is a name, and so would be written just so
+
+    @property
+    def end(self) -> int:
+        """-1 if it asks for the first, 1 if for the last, and otherwise 0."""
+        return (self.which == "last") - (self.which == "first")
+
+    @property
+    def extreme(self) -> int:
+        """1 if it asks for the highest, -1 if for the lowest, and otherwise 0."""
+        return (self.which == "highest") - (self.which == "lowest")

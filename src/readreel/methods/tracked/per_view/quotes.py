@@ -1,19 +1,16 @@
-"""A reply, tied to the line that it was read from and corrected by it."""
+"""A text, tied to the lines that it was read from."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Levenshtein
 
 from readreel.geometry import Box
 from readreel.views.view import Line, View
 from readreel.words import numbers, squeezed, words
 
 SAME_TEXT = 75  # fuzz.ratio
-TRUSTED = 0.9  # a reading this confident outvotes the model's spelling
-LETTERS_PER_SLIP = 12
 _TOKEN = re.compile(r"\S+")
 
 
@@ -62,16 +59,6 @@ def _runs(lines: Sequence[Line], wanted: str) -> Iterator[Quote]:
                 chosen = tokens[first : last + 1]
                 spanned = {line.box: line for _, _, line in chosen}
                 yield Quote(" ".join(token for token, _, _ in chosen), tuple(spanned.values()), likeness)
-
-
-def respelled(answer: str, quote: Quote) -> str:
-    """The spotter's spelling, which was voted across frames, where it is sure."""
-    sure = all(line.track.confidence >= TRUSTED for line in quote.lines)
-    if quote.likeness == 100:
-        return quote.text if len(words(quote.text)) > len(words(answer)) else answer
-    said, read = squeezed(answer), squeezed(quote.text)
-    slip = Levenshtein.distance(said, read) <= 1 + len(read) // LETTERS_PER_SLIP  # "south" is no slip for "north"
-    return quote.text if sure and slip and len(words(quote.text)) >= len(words(answer)) else answer
 
 
 def without_echo(answer: str, question: str) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +13,22 @@ from filelock import FileLock
 from readreel import cache, progress
 from readreel.errors import ModelUnavailableError, VideoError, first_line
 from readreel.index.identity import content_digest
-from readreel.models.smolvlm.graphs import Config, Weights, language_graph, vision_graph
+from readreel.models.layers import Weights
 from readreel.safe_files import SCRATCH, replacing
 
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 # Groups of 64 keep one outlying activation from flattening its whole row. Larger ones gain little, and lose answers.
 OPTIONS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "64", "ENABLE_CPU_PINNING": "NO"}
 
 
-def converted(checkpoint: Path, config: Config) -> Path:
-    """The folder that holds `vision.blob`, `language.blob` and `embeddings.npy` for this checkpoint."""
+def converted(name: str, checkpoint: Path, embeddings: str, graphs: Mapping[str, Callable[[Weights], Any]]) -> Path:
+    """The folder that holds a `.blob` for each graph, and the tensor called `embeddings` as `embeddings.npy`."""
     status, core = checkpoint.stat(), ov.Core()
     processor = [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
     identity = repr(
         (checkpoint.resolve(), status.st_size, status.st_mtime_ns, GRAPH_VERSION, ov.__version__, processor, OPTIONS)
     )
-    folder = cache.folder("models") / f"smolvlm-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+    folder = cache.folder("models") / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
     if not _is_sound(folder):
         try:
             with FileLock(folder.with_name(".lock")):
@@ -35,15 +36,15 @@ def converted(checkpoint: Path, config: Config) -> Path:
                     shutil.rmtree(draft)
                 if not _is_sound(folder):
                     shutil.rmtree(folder, ignore_errors=True)
-                    _convert(Weights(checkpoint), config, folder)
+                    _convert(Weights(checkpoint), embeddings, graphs, folder)
         except OSError as error:
             raise cache.unwritable(folder, error.strerror) from error
     return folder
 
 
 def _digests(folder: Path) -> str:
-    files = "embeddings.npy", "vision.blob", "language.blob"
-    return " ".join(content_digest(folder / name, cache.folder("index")) for name in files)
+    files = sorted([*folder.glob("*.blob"), folder / "embeddings.npy"])
+    return " ".join(content_digest(file, cache.folder("index")) for file in files)
 
 
 def _is_sound(folder: Path) -> bool:
@@ -54,13 +55,13 @@ def _is_sound(folder: Path) -> bool:
         return False
 
 
-def _convert(weights: Weights, config: Config, folder: Path) -> None:
+def _convert(weights: Weights, embeddings: str, graphs: Mapping[str, Callable[[Weights], Any]], folder: Path) -> None:
     with progress.task("Preparing the model for this processor (once)"), replacing(folder) as draft:
         draft.mkdir()
-        np.save(draft / "embeddings.npy", weights["model.text_model.embed_tokens.weight"].astype(np.float16))
-        for name, build in (("vision", vision_graph), ("language", language_graph)):
+        np.save(draft / "embeddings.npy", weights[embeddings].astype(np.float16))
+        for name, build in graphs.items():
             with (draft / f"{name}.blob").open("wb") as file:
-                file.write(ov.Core().compile_model(build(weights, config), "CPU", OPTIONS).export_model().getbuffer())
+                file.write(ov.Core().compile_model(build(weights), "CPU", OPTIONS).export_model().getbuffer())
         (draft / "digests").write_text(_digests(draft))
 
 

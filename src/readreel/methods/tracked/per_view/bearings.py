@@ -1,0 +1,103 @@
+"""Candidates that say when or where: a moment, a side, a colour, or which of some things comes first."""
+
+import math
+from collections.abc import Iterator
+
+from readreel.answer import Evidence
+from readreel.methods.tracked.per_view.candidates import Candidate, derived
+from readreel.methods.tracked.per_view.inquiry import Inquiry
+from readreel.methods.tracked.per_view.places import Place, located, written
+from readreel.methods.tracked.per_view.values import named_fields, values_of
+from readreel.numerals import number_in
+from readreel.timecodes import format_time
+from readreel.views.english import keywords, moment_in
+from readreel.words import numbers
+
+AT_ONCE = 0.3  # seconds within which two things appear together
+_SETTING = {"road", "street", "highway", "car", "vehicle", "camera"}
+
+
+def moments(inquiry: Inquiry) -> Iterator[Candidate]:
+    plan = inquiry.plan
+    fields, fit = named_fields(inquiry) if plan.extreme or numbers(plan.anchor) else ([], 0.0)
+    if shown := [value for value in values_of(inquiry, fields, closely=True) if value.value is not None]:
+        reached = (value for value in shown if value.value == number_in(plan.anchor))
+        best = next(reached, None) if numbers(plan.anchor) else max(shown, key=lambda v: plan.extreme * (v.value or 0))
+        if best:
+            yield derived(_clock(best.start), fit, Evidence(best.start, best.box, best.text), placed=1, chosen=1)
+            return
+    places = sorted(located(inquiry, plan.subject or plan.question), key=lambda place: place.start)
+    place = max(places, key=lambda place: place.end) if plan.end > 0 else places[0]
+    yield derived(_clock(place.end if plan.end > 0 else place.start), place.fit, place.evidence, placed=1)
+
+
+def _clock(time: float) -> str:
+    return format_time(round(time)).removesuffix(".0")
+
+
+def sides(inquiry: Inquiry) -> Iterator[Candidate]:
+    (across, _), places = offset(inquiry)
+    yield placed("left" if across < 0 else "right", *places)
+
+
+def offset(inquiry: Inquiry) -> tuple[tuple[float, float], list[Place]]:
+    """From the anchor to the subject. An anchor with no words of its own, such as the road, is the middle."""
+    plan, scenery = inquiry.plan, inquiry.survey.scenery
+    own = [word for word in keywords(plan.anchor) if word not in keywords(plan.subject) and word not in _SETTING]
+    subjects = located(inquiry, plan.subject or plan.question)
+    end = plan.end or moment_in(plan.question)
+    subject = max(subjects, key=lambda place: end * place.start)
+    x, y = scenery.place(subject.box)
+    anchors = written(inquiry, " ".join(own)) if own else []
+    if not anchors or anchors[0].box == subject.box:
+        return (x, y), [subject]
+    beside = scenery.place(anchors[0].lines[0].track.box_at(subject.view.time))
+    return (x - beside[0], y - beside[1]), [subject, anchors[0]]
+
+
+def placed(text: str, *places: Place) -> Candidate:
+    return derived(text, min(place.fit for place in places), *(place.evidence for place in places), placed=1)
+
+
+def colours(inquiry: Inquiry) -> Iterator[Candidate]:
+    """Measured from the pixels of a line: one that holds the subject's words, or else the one that the subject is."""
+    plan = inquiry.plan
+    places = written(inquiry, plan.subject) or written(inquiry, plan.anchor)
+    if not places and plan.part == "lettering":
+        places = written(inquiry, inquiry.ask(f"What is written in the {plan.subject} {plan.anchor}?").best_guess)
+    for place in places[:1]:
+        if pair := inquiry.gallery.colours([place.view])[0].get(place.lines[0].box):
+            yield placed(pair.ink if plan.part == "lettering" else pair.ground, place)
+
+
+def lead(one: list[Place], other: list[Place]) -> float:
+    """Above 0 if the thing seen at `one` comes first: by when it appears, then when it goes, then in reading order."""
+    first, second = (min(places, key=lambda place: place.start) for places in (one, other))
+    across, down = (theirs - mine for mine, theirs in zip(first.box.centre, second.box.centre, strict=True))
+    in_time = (gap for gap in (second.start - first.start, second.end - first.end) if abs(gap) > AT_ONCE)
+    is_one_sign = {line.sign for line in first.lines} & {line.sign for line in second.lines} - {None}
+    in_space = down if abs(down) > first.box.height / 2 else across
+    return in_space if is_one_sign else next(in_time, in_space)
+
+
+def amount(inquiry: Inquiry, phrase: str) -> tuple[float, float, tuple[Evidence, ...]]:
+    """The number that a phrase is or names, how surely, and where. It is NaN if there is none."""
+    if phrase.lstrip("$£€-")[:1].isdigit():
+        return number_in(phrase), 1.0, ()
+    answer = inquiry.ask(f"What number is the {phrase}?")
+    return number_in(answer.best_guess), answer.confidence or 0.0, answer.evidence[:1]
+
+
+def options(inquiry: Inquiry) -> Iterator[Candidate]:
+    """The one that is first, last, highest or lowest."""
+    plan = inquiry.plan
+    if plan.end:
+        places = {option: located(inquiry, option) for option in plan.options}
+        wins = {name: sum(plan.end * lead(own, other) < 0 for other in places.values()) for name, own in places.items()}
+        best = max(wins, key=wins.__getitem__)
+        yield placed(best, places[best][0], *(own[0] for name, own in places.items() if name != best))
+    elif plan.extreme:
+        amounts = {option: amount(inquiry, f"{plan.anchor or plan.subject} of {option}") for option in plan.options}
+        if not any(math.isnan(number) for number, _, _ in amounts.values()):
+            best = max(amounts, key=lambda option: plan.extreme * amounts[option][0])
+            yield derived(best, min(sure for _, sure, _ in amounts.values()), *amounts[best][2], placed=1)

@@ -1,0 +1,67 @@
+"""Candidates from tables: the cell where the row and the column that a question names meet."""
+
+from collections.abc import Iterator
+
+from readreel.answer import Evidence
+from readreel.methods.tracked.per_view.candidates import Candidate, derived
+from readreel.methods.tracked.per_view.expectation import NUMERIC
+from readreel.methods.tracked.per_view.inquiry import Inquiry
+from readreel.numerals import number_in
+from readreel.screen import Cell, Row, Table
+from readreel.views.view import View
+from readreel.words import numbers
+
+MOST_SCREENS = 3
+UNRELATED = 0.25  # the cosine that any heading has with any question
+
+
+def tables_in(inquiry: Inquiry) -> Iterator[tuple[View, Table]]:
+    """On the most promising screens that have any."""
+    screens = inquiry.survey.screens
+    views = [view for view in inquiry.ranked if view in screens and screens[view].tables]
+    return ((view, table) for view in views[:MOST_SCREENS] for table in screens[view].tables)
+
+
+def column_fits(inquiry: Inquiry, table: Table) -> list[float]:
+    headings = [cell.text for cell in table.header]
+    nearness = inquiry.nearness(inquiry.plan.question, headings)
+    return [max(_fit(inquiry, cell), near - UNRELATED, 0) for cell, near in zip(table.header, nearness, strict=True)]
+
+
+def cells(inquiry: Inquiry) -> Iterator[Candidate]:
+    plan = inquiry.plan
+    for view, table in tables_in(inquiry):
+        columns = column_fits(inquiry, table)
+        for row, fit, by, is_chosen in _rows(inquiry, table, columns):
+            for at, cell in enumerate(row):
+                is_given = at == by and not (plan.extreme and plan.expects in NUMERIC)
+                if cell.text and not is_given:
+                    is_label = is_chosen and at == 0 and plan.expects not in NUMERIC
+                    place = Evidence(view.time, cell.box.clipped(view.crop), cell.text)
+                    support = fit * max(columns[at], 0.8 * is_label)
+                    cues = {"cell": 1, "row named": fit, "chosen by name": support * is_chosen}
+                    yield derived(cell.text, support, place, **cues)
+
+
+def _rows(inquiry: Inquiry, table: Table, columns: list[float]) -> Iterator[tuple[Row, float, int | None, bool]]:
+    """Each with its fit, the column that it was found by, and whether the plan chose it among the others."""
+    plan = inquiry.plan
+    numeric = [at for at in range(len(columns)) if sum(bool(numbers(row[at].text)) for row in table.rows) > 1]
+    if plan.extreme and numeric:
+        by = max(numeric, key=columns.__getitem__)
+        measured = [row for row in table.rows if numbers(row[by].text)]
+        yield max(measured, key=lambda row: plan.extreme * number_in(row[by].text)), columns[by], by, True
+    rank = plan.rank or -plan.end
+    if rank and abs(rank) <= len(table.rows):
+        yield table.rows[rank - (rank > 0)], max(columns), None, True
+    fits = [[_fit(inquiry, cell) for cell in row] for row in table.rows]
+    best = max(map(sum, fits), default=0)
+    named = [(row, each) for row, each in zip(table.rows, fits, strict=True) if sum(each) == best > 0]
+    for row, each in named[:2]:
+        yield row, max(each) / len(named) ** 0.5, each.index(max(each)), False
+
+
+def _fit(inquiry: Inquiry, cell: Cell) -> float:
+    """1 if the question names it, and a little less the more words it has besides."""
+    held = len(inquiry.clues.held_in(cell.text))
+    return min(1.0, held / max(1, len(cell.text.split()))) ** 0.25

@@ -1,0 +1,59 @@
+"""The sort of answer that a plan calls for, so that a text of another sort counts for little."""
+
+import re
+from collections.abc import Callable
+
+from readreel.methods.tracked.planner.plan import Expects
+from readreel.views.english import COLOURS
+from readreel.words import fold, is_number, numbers, words
+
+NUMERIC = "number", "price", "time", "phone", "position"
+SEEN = "colour", "direction", "visual"  # and not read
+SHADES = COLOURS | {"gray", "gold", "golden", "silver", "beige", "violet", "cyan", "maroon", "teal"}
+_COUNTS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
+_HEADINGS = {"left", "right", "straight", "ahead", "up", "down", "forward", "back", "north", "south", "east", "west"}
+_DAY = re.compile(r"\d|\b(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|day\b")
+_REFUSAL = re.compile(
+    r"^(?:unanswerable|unknown|unclear|none|n/a)$|^(?:i )?(?:cannot|cant|unable to) (?:tell|see|determine|read|be )"
+    r"|\bnot? (?:\w+ ){0,3}(?:visible|shown|specified|mentioned|legible)\b"
+)
+
+
+def _has_number(text: str) -> bool:
+    return any(is_number(word) or word in _COUNTS for word in words(text))
+
+
+_FORMS: dict[Expects, Callable[[str], object]] = {
+    "name": lambda text: any(map(str.isalpha, text)),
+    "title": lambda text: any(map(str.isalpha, text)),
+    "number": _has_number,
+    "price": lambda text: _has_number(text) or "free" in words(text),
+    "time": _has_number,
+    "date": lambda text: _DAY.search(fold(text)),
+    "phone": lambda text: re.search(r"(?:\d[ ().-]{0,2}){6}", text),
+    "address": lambda text: re.search(r"\w[.@]\s?[^\W\d]{2}|\d \w+ \w", text),
+    "position": lambda text: len(numbers(text)) > 1,
+    "colour": lambda text: SHADES.intersection(words(text)),
+    "direction": lambda text: _HEADINGS.intersection(words(text)),
+}
+
+
+def is_refusal(answer: str) -> bool:
+    """Whether the model says that the picture does not show it."""
+    return bool(_REFUSAL.search(fold(answer).strip(" .")))
+
+
+def fits(expects: Expects, text: str) -> bool:
+    is_something = words(text) not in ([], ["yes"], ["no"]) and not is_refusal(text)
+    return is_something and bool(_FORMS.get(expects, str)(text))
+
+
+def misses_length(question: str, text: str) -> bool:
+    """Whether the question says how many words or letters it wants, and the text has another number."""
+    counted = re.search(
+        rf"\b({'|'.join(_COUNTS[2:])}) (?:\w+ ){{0,2}}(letter|word)s\b|\b(letter|word)\b", fold(question)
+    )
+    if not counted:
+        return False
+    parts = text.split() if "word" in counted.groups() else "".join(words(text))
+    return len(parts) != _COUNTS.index(counted[1] or "one")

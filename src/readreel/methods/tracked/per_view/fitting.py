@@ -1,0 +1,115 @@
+"""A chooser from labelled questions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from readreel.methods.tracked.per_view.candidates import Cues
+from readreel.methods.tracked.per_view.chooser import Chooser, Pick
+from readreel.methods.tracked.per_view.gathering import Gathered
+
+Vector = NDArray[np.float64]
+FOLDS = 5
+# How firmly weights are held to where they start. More suits fewer questions.
+CHOICE_PULL, CONFIDENCE_PULL = 1.0, 2.0
+RIGHT_ANSWERS_LOST = 0.04  # to declining: more declines more of what is not in the video
+STEPS, RATE = 400, 0.1
+UNFITTED = Chooser({}, {}, 0.0)
+
+
+class Lesson(NamedTuple):
+    """`rights` has a mark for each candidate. A question that is not `answerable` should be declined."""
+
+    video: str
+    gathered: Gathered
+    rights: list[bool]
+    answerable: bool
+
+    def is_right(self, pick: Pick) -> bool:
+        return next(
+            right for each, right in zip(self.gathered.candidates, self.rights, strict=True) if each is pick.agreeing[0]
+        )
+
+
+class Outcome(NamedTuple):
+    pick: Pick
+    confidence: float
+    declined: bool
+    right: bool
+
+
+def fitted(lessons: Sequence[Lesson], start: Chooser = UNFITTED) -> Chooser:
+    """The confidence and the threshold are fitted to picks on videos that the pick's weights have not seen."""
+    folds = _folds(lessons)
+    picks: dict[int, Pick] = {}
+    for fold in set(folds):
+        chooser = start._replace(
+            weights=_choice([each for each, at in zip(lessons, folds, strict=True) if at != fold], start)
+        )
+        picks |= {n: chooser.pick(each.gathered) for n, each in enumerate(lessons) if folds[n] == fold}
+    rights = np.array([each.is_right(picks[n]) for n, each in enumerate(lessons)])
+    signals = [picks[n].signals for n in range(len(lessons))]
+
+    def slope(scores: Vector) -> Vector:
+        return np.asarray(1 / (1 + np.exp(-scores)) - rights)
+
+    chooser = Chooser(_choice(lessons, start), _descended(signals, slope, start.confidence_weights, CONFIDENCE_PULL), 0)
+    sure = [chooser.confidence(picks[n]) for n in np.flatnonzero(rights)]
+    return chooser._replace(
+        decline_below=round(float(np.quantile(sure, RIGHT_ANSWERS_LOST)), 3) if sure else start.decline_below
+    )
+
+
+def cross_validated(lessons: Sequence[Lesson], start: Chooser = UNFITTED) -> list[Outcome]:
+    """Each lesson's outcome with a chooser that was fitted without its video."""
+    folds = _folds(lessons)
+    choosers = {
+        fold: fitted([each for each, at in zip(lessons, folds, strict=True) if at != fold], start)
+        for fold in set(folds)
+    }
+    return [outcome(choosers[fold], lesson) for lesson, fold in zip(lessons, folds, strict=True)]
+
+
+def outcome(chooser: Chooser, lesson: Lesson) -> Outcome:
+    confidence = chooser.confidence(pick := chooser.pick(lesson.gathered))
+    return Outcome(pick, confidence, confidence < chooser.decline_below, lesson.is_right(pick))
+
+
+def _folds(lessons: Sequence[Lesson]) -> list[int]:
+    videos = {video: at % FOLDS for at, video in enumerate(sorted({lesson.video for lesson in lessons}))}
+    return [videos[lesson.video] for lesson in lessons]
+
+
+def _choice(lessons: Sequence[Lesson], start: Chooser) -> dict[str, float]:
+    """Weights that give the right candidates, together, as large a share as can be."""
+    telling = [lesson for lesson in lessons if any(lesson.rights) and not all(lesson.rights)]
+    rights = np.array([right for lesson in telling for right in lesson.rights])
+    owners = np.repeat(np.arange(len(telling)), [len(lesson.rights) for lesson in telling]).astype(int)
+
+    def slope(scores: Vector) -> Vector:
+        odds = np.exp(np.clip(scores, -200, 200))
+        return np.asarray(
+            odds / np.bincount(owners, odds)[owners] - odds * rights / np.bincount(owners, odds * rights)[owners]
+        )
+
+    cues = [each.cues for lesson in telling for each in lesson.gathered.candidates]
+    return _descended(cues, slope, start.weights, CHOICE_PULL)
+
+
+def _descended(
+    rows: Sequence[Cues], slope: Callable[[Vector], Vector], start: Mapping[str, float], pull: float
+) -> dict[str, float]:
+    """By Adam, from the loss's slope in each row's score."""
+    columns = {name: at for at, name in enumerate(sorted({name for row in rows for name in row} | start.keys()))}
+    table = np.zeros((len(rows), len(columns)))
+    for at, row in enumerate(rows):
+        table[at, [columns[name] for name in row]] = list(row.values())
+    origin = np.array([start.get(name, 0.0) for name in columns])
+    weights, mean, square = origin.copy(), 0 * origin, 0 * origin
+    for step in range(1, STEPS + 1 if rows else 0):
+        gradient = slope(table @ weights) @ table + pull * (weights - origin)
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
+        weights -= RATE * (1 - step / STEPS) * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
+    return dict(zip(columns, weights.round(3).tolist(), strict=True))

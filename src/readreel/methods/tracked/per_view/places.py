@@ -1,0 +1,158 @@
+"""Where the thing is that a phrase names, and the text that lies beside it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from readreel.answer import Evidence
+from readreel.errors import UsageError
+from readreel.geometry import Box
+from readreel.methods.tracked.per_view.inquiry import Inquiry
+from readreel.queries.search import Search
+from readreel.views.clues import Clues
+from readreel.views.english import keywords, moment_in
+from readreel.views.shortlist import Room
+from readreel.views.view import Line, View
+from readreel.words import fold, squeezed
+
+MOST_PLACES = 200
+TIED = 0.9  # of the best fit: places that fit this well are sightings of the same thing
+SURE_ENOUGH = 0.5  # a fit by words that saves asking the model
+SIGHTED = 0.6  # the fit of the model's firmest yes
+NEAR_MEANING = 0.5  # a cosine, from which a sign says the phrase in other words
+REACH = 6  # line heights
+_HEADINGS = {"above": (0, -1), "below": (0, 1), "left_of": (-1, 0), "right_of": (1, 0)}
+_WAYS = {"before": ("above", "left_of"), "after": ("below", "right_of"), "beside": tuple(_HEADINGS)}
+
+
+class Place(NamedTuple):
+    """`lines` hold the phrase's words, and a thing without words has none. `fit` is from 0 to 1."""
+
+    view: View
+    lines: tuple[Line, ...]
+    fit: float
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.view.evidence(self.lines, self.fit)
+
+    @property
+    def box(self) -> Box:
+        return self.evidence.box
+
+    @property
+    def start(self) -> float:
+        return min((line.track.reading_at(self.view.time).start for line in self.lines), default=self.view.start)
+
+    @property
+    def end(self) -> float:
+        return max((line.track.reading_at(self.view.time).end for line in self.lines), default=self.view.end)
+
+
+def written(inquiry: Inquiry, phrase: str) -> list[Place]:
+    """The places whose text fits best, the likeliest first: by the very words, by some of them, or by meaning."""
+    places = [*_by_search(inquiry, phrase), *_by_keywords(inquiry, phrase)] or _by_meaning(inquiry, phrase)
+    best, clues = max((place.fit for place in places), default=0), Clues(inquiry.survey, phrase, moment_in(phrase))
+    tied = (place for place in places if place.fit >= TIED * best)
+    return sorted(tied, key=lambda place: -place.fit - 0.1 * clues.placement(place.box, place.view.time))
+
+
+def located(inquiry: Inquiry, phrase: str) -> list[Place]:
+    """`written`, or for a thing without words the view in which the model sees it best."""
+    places = written(inquiry, phrase)
+    if places and places[0].fit >= SURE_ENOUGH:
+        return places
+    views = inquiry.shortlist(Room(portraits=3, close_ups=0, frames=1), phrase)
+    views = [part for view in views for part in (_halves(view) if view.kind == "frame" else [view])]
+    assents = inquiry.assent(views, f"Does this image show {phrase}?")
+    seen = Place(views[assents.index(max(assents))], (), SIGHTED * (1 + max(assents)) / 2)
+    return places if places and places[0].fit >= seen.fit / 2 else [seen]
+
+
+def _by_search(inquiry: Inquiry, phrase: str) -> Iterator[Place]:
+    try:
+        hits = list(Search(phrase, overlays=True).hits(inquiry.survey.catalogue, ""))
+    except UsageError:  # it has no letters, or too many to be on a sign
+        return
+    for hit in sorted(hits, key=lambda hit: -hit.score)[:MOST_PLACES] if keywords(phrase) else ():
+        rows = inquiry.survey.scenery.rows_at(hit.time, hit.box.padded(hit.box.height / 4, hit.box.height / 4))
+        if rows:
+            view = inquiry.survey.scenery.portrait_of(rows, hit.time)
+            yield Place(view, tuple(view.lines), hit.score**2)
+
+
+def _by_keywords(inquiry: Inquiry, phrase: str) -> Iterator[Place]:
+    survey, clues = inquiry.survey, Clues(inquiry.survey, phrase)
+    overlaps = clues.overlaps()[: len(survey.portraits) + len(survey.screens)]
+    for number in (-overlaps).argsort(kind="stable")[:MOST_PLACES]:
+        if overlaps[number]:
+            view = survey.views[number]
+            best = max(view.lines, key=lambda line: clues.overlap([line]))
+            lines = tuple(line for line in view.lines if line is best or clues.held_by([line]) - clues.held_by([best]))
+            exact = sum(word in squeezed(view.reading) for word in clues.held_by(lines))
+            share = (len(clues.held_by(lines)) + exact) / 2 / len(clues.keywords)
+            yield Place(view, lines, 0.85 * share * (0.5 + 0.5 * clues.nearby(best.box, lines) / clues.overlap(lines)))
+
+
+def _by_meaning(inquiry: Inquiry, phrase: str) -> list[Place]:
+    nearness = inquiry.survey.nearness(phrase)[: len(inquiry.survey.portraits)].tolist()
+    near = ((view, cosine) for view, cosine in zip(inquiry.survey.portraits, nearness, strict=True))
+    return [Place(view, tuple(view.lines), 0.8 * cosine) for view, cosine in near if cosine >= NEAR_MEANING]
+
+
+def _halves(frame: View) -> list[View]:
+    middle = round(frame.crop.centre[0])
+    halves = frame.crop._replace(x2=middle), frame.crop._replace(x1=middle)
+    return [View("frame", frame.time, half, half, ()) for half in halves if half.area] or [frame]
+
+
+def pointed_at(inquiry: Inquiry) -> list[Place]:
+    """The text that stands to the anchor as the plan says: the next line that way, or the next sign or slide."""
+    plan = inquiry.plan
+    ways = _WAYS.get(plan.which, (plan.which,) if plan.which in _HEADINGS else ())
+    anchors = written(inquiry, plan.anchor) if ways and plan.anchor else []
+    if not anchors or any(plan.which in fold(line.text) for line in anchors[0].lines):  # it may be the sign's own word
+        return []
+    anchor, scenery = anchors[0], inquiry.survey.scenery
+    around = anchor.view if anchor.view.kind == "screen" else scenery.whole(anchor.view.time)
+    others = [line for line in around.lines if line.box.share_inside(anchor.box) < 0.7]
+    places = []
+    for way in ways:
+        if reachable := [(gap, line) for line in others if (gap := _gap(anchor.box, line.box, way)) is not None]:
+            _, nearest = min(reachable, key=lambda pair: pair[0])
+            places.append(Place(scenery.portrait_of([(nearest,)], around.time), (nearest,), anchor.fit))
+    if plan.which in ("before", "after"):
+        places += _next_in_time(inquiry, anchors, 1 if plan.which == "after" else -1)
+    return places
+
+
+def _next_in_time(inquiry: Inquiry, anchors: list[Place], way: int) -> list[Place]:
+    """Of slides if the anchor is on one of several, and else of signs."""
+    survey, anchor = inquiry.survey, min(anchors, key=lambda place: place.start)
+    titled = [view for view in survey.screens if Clues(survey, inquiry.plan.anchor).held_by(title_of(view))]
+    if titled and len(survey.screens) > 1:
+        views, since = list(survey.screens), titled[0].start
+    else:
+        views, since = [view for view, sign in survey.portraits.items() if sign.id and not sign.overlay], anchor.start
+        views = [view for view in views if squeezed(anchor.evidence.text) not in squeezed(view.reading)]
+    onward = [view for view in views if way * (view.start - since) > 0]
+    if not (view := min(onward, key=lambda view: way * view.start, default=None)):
+        return []
+    lines = title_of(view) if view.kind == "screen" else tuple(view.lines)
+    return [Place(replace(survey.scenery.portrait_of([lines], view.time), rows=(lines,)), lines, anchor.fit)]
+
+
+def title_of(view: View) -> tuple[Line, ...]:
+    """The largest of the top rows; where they are alike, the first."""
+    rows = [row for row in view.rows[:3] if sum(map(str.isalpha, "".join(line.text for line in row))) > 2]
+    tallest = max((line.height for row in rows for line in row), default=0)
+    return next((row for row in rows if max(line.height for line in row) > 0.8 * tallest), view.rows[0])
+
+
+def _gap(anchor: Box, other: Box, way: str) -> float | None:
+    """How far off `other` is, if it lies that way and in line with the anchor. Boxes of slanted lines overlap."""
+    axis = int(_HEADINGS[way][0] == 0)
+    gaps = anchor.gaps(other)
+    onward = (other.centre[axis] - anchor.centre[axis]) * _HEADINGS[way][axis]
+    clear = onward > 0.3 * (anchor.height if axis else anchor.width)
+    return onward if clear and gaps[1 - axis] < 0 and gaps[axis] < REACH * max(anchor.height, other.height) else None

@@ -1,0 +1,93 @@
+"""Candidates for yes or no. What the timeline holds, what it settles and what the model sees all go into one pair."""
+
+import math
+import re
+
+from readreel.answer import Evidence
+from readreel.methods.tracked.per_view.bearings import amount, lead, offset
+from readreel.methods.tracked.per_view.candidates import Candidate
+from readreel.methods.tracked.per_view.expectation import SHADES
+from readreel.methods.tracked.per_view.inquiry import Inquiry
+from readreel.methods.tracked.per_view.places import located, written
+from readreel.views.clues import Clues
+from readreel.views.english import DIRECTIONS, keywords
+from readreel.views.shortlist import Room
+from readreel.words import fold, numbers, words
+
+Settled = tuple[bool, float, tuple[Evidence, ...]]  # whether it holds, how surely, and where that shows
+_OF_WRITING = re.compile(r"\b(?:say|mention|list|writ|word|name|advertis|print|read|spel)")
+_HEADINGS = {"above": (0, -1), "below": (0, 1), "left_of": (-1, 0), "right_of": (1, 0)}
+
+
+def verdicts(inquiry: Inquiry) -> list[Candidate]:
+    plan = inquiry.plan
+    if settled := _SETTLERS.get(plan.check, lambda _: None)(inquiry):
+        holds, sureness, evidence = settled
+        cues = {"settled": sureness if holds else -sureness}
+    else:
+        cues, evidence = {}, ()
+    views = inquiry.shortlist(Room(portraits=1, close_ups=1, frames=1))
+    assents = inquiry.assent(views, plan.question)
+    seen = views[assents.index(max(assents))].evidence()
+    inquiry.considered += [view.evidence(score=(1 + each) / 2) for view, each in zip(views, assents, strict=True)]
+    if not settled:
+        cues, evidence = _presence(inquiry)
+    unsettled = 1 - (settled[1] if settled else 0)
+    cues |= {"seen in one view": unsettled * max(assents), "seen in all": unsettled * sum(assents) / len(assents)}
+    halves = [(text, {name: way * cue / 2 for name, cue in cues.items()}) for text, way in (("yes", 1), ("no", -1))]
+    return [Candidate(text, evidence or (seen,), half | {"verdict": 1}) for text, half in halves]
+
+
+def _presence(inquiry: Inquiry) -> tuple[dict[str, float], tuple[Evidence, ...]]:
+    plan, clues = inquiry.plan, inquiry.clues
+    phrase = plan.subject if keywords(plan.subject) else plan.anchor if keywords(plan.anchor) else plan.question
+    places = written(inquiry, phrase)
+    fit = places[0].fit if places else 0.0
+    is_text = plan.is_literal or bool(_OF_WRITING.search(fold(plan.question)))
+    together = max((len(clues.held_by(view.lines)) for view in inquiry.ranked[:20]), default=0)
+    cues = {
+        "yes": 1.0,
+        "found": fit * (plan.check == "presence"),
+        "text missing": is_text * (1 - fit),
+        "keywords together": together / (len(clues.keywords) or 1),
+        "number missing": Clues(inquiry.survey, " ".join(numbers(plan.question))).coverage < 1
+        and bool(numbers(plan.question)),
+        "meaning found": float(inquiry.survey.nearness(phrase).max(initial=0)),
+    }
+    return cues, tuple(place.evidence for place in places[:1])
+
+
+def _order(inquiry: Inquiry) -> Settled | None:
+    plan = inquiry.plan
+    if plan.which not in ("before", "after") or not keywords(plan.subject) or not keywords(plan.anchor):
+        return None
+    one, other = located(inquiry, plan.subject), located(inquiry, plan.anchor)
+    if not (ahead := lead(one, other)):
+        return None
+    return (ahead > 0) == (plan.which == "before"), min(one[0].fit, other[0].fit), (one[0].evidence, other[0].evidence)
+
+
+def _place(inquiry: Inquiry) -> Settled | None:
+    plan = inquiry.plan
+    heading = DIRECTIONS.get(plan.place) or _HEADINGS[plan.which]
+    moved, places = offset(inquiry)
+    holds = moved[0] * heading[0] + moved[1] * heading[1] > 0
+    return holds, min(place.fit for place in places), tuple(place.evidence for place in places)
+
+
+def _numbers(inquiry: Inquiry) -> Settled | None:
+    """A small model agrees to whatever is put to it, so it is asked for the values, and those are compared."""
+    plan = inquiry.plan
+    if plan.check == "value" and SHADES.intersection(words(plan.anchor)):
+        seen = inquiry.ask(f"What colour is the {plan.subject}?")
+        return bool({*words(seen.best_guess)} & {*words(plan.anchor)}), seen.confidence or 0, seen.evidence[:1]
+    if not plan.subject or not plan.anchor or (plan.check == "value" and not plan.anchor.lstrip("$£€-")[:1].isdigit()):
+        return None
+    (one, sure, here), (other, also_sure, there) = amount(inquiry, plan.subject), amount(inquiry, plan.anchor)
+    if math.isnan(one + other) or (here and here == there):
+        return None
+    holds = (one - other) * plan.extreme > 0 if plan.check == "compare" else one == other
+    return holds, (1 + min(sure, also_sure)) / 2, here + there
+
+
+_SETTLERS = {"order": _order, "place": _place, "compare": _numbers, "value": _numbers}
