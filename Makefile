@@ -1,12 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LIGHT := .venv/.light
 INSTALLED := .venv/.installed
+PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 
 .PHONY: demo test test-slow test-all lint docs chromium
 
-demo: $(INSTALLED)
-	test -f demo/questions.json || $(BIN)/readreel dataset synth demo --clips 1 --seed 1
+demo: $(LIGHT)
+	@test -f demo/questions.json || $(BIN)/readreel dataset synth demo --clips 1 --seed 1
 	$(BIN)/readreel ask demo/videos/drive_000.mp4 "What is the speed limit?" --evidence demo/evidence
 
 test: $(INSTALLED)
@@ -30,7 +32,15 @@ docs: $(INSTALLED)
 chromium:
 	command -v chromium || { $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qqy --no-install-recommends chromium fonts-dejavu-core; }
 
-$(INSTALLED): pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
-	touch $@
+$(BIN)/pip:
+	@$(PYTHON) -m venv .venv
+
+$(LIGHT): pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing readreel into .venv"
+	@$(PIP_INSTALL) .
+	@touch $@
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing readreel with every extra into .venv (several gigabytes with PyTorch's CUDA)"
+	@$(PIP_INSTALL) ".[dev]"
+	@touch $@ $(LIGHT)

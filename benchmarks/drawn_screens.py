@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from typefaces import font
 
-from readreel.synthetic.boards import font
 from readreel.video.encoder import write_video
 
 FPS = 10
@@ -44,7 +44,7 @@ def _code(rng: Random, rows: int) -> list[str]:
 
 
 def _face(name: str, size: float) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(name, round(size)) if Path(name).is_file() else font(name, round(size))
+    return font(name, round(size))
 
 
 def lecture(

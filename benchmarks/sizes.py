@@ -15,6 +15,7 @@ from drawn_screens import lecture
 from interfaces import command, http, library
 from PIL import Image, ImageDraw
 from processes import READREEL, empty_cache, measure
+from typefaces import font
 from web import timed
 
 from readreel.answer import Answer
@@ -23,7 +24,6 @@ from readreel.exports.tables import table
 from readreel.index.catalogue import Catalogue
 from readreel.index.store import dump
 from readreel.reader import Reader
-from readreel.synthetic.boards import font
 from readreel.synthetic.camera import Camera
 from readreel.synthetic.scene import TRADES, place_names, random_scene
 from readreel.video import Video

@@ -1,9 +1,11 @@
 """The folder of everything that can be worked out again, and its size limit."""
 
+import hashlib
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterable, Iterator
+import time
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISDIR
@@ -15,13 +17,17 @@ from readreel.errors import StorageError, UsageError
 from readreel.safe_files import SCRATCH
 
 Shelf = Literal["index", "encodings", "models", "features"]
-DEFAULT_LIMIT_MB = 4000
-SLACK = 0.01  # of the limit
+DEFAULT_LIMIT_MB = 8000
+SLACK = 0.02  # of a shelf's share
+# A server or a training run fails if its model or features go, so they stay this long after their last use.
+HELD_SECONDS = 24 * 3600
 
 # The folder may hold a user's files too. Readreel's own are known by the digests in their names.
 _HEX = "[0-9a-f]"
 _FEATURE = rf"{_HEX}{{32}}-{_HEX}{{16}}\.npy"
-_MODEL = rf"smolvlm-{_HEX}{{16}}"
+_MODEL = rf"[a-z][a-z0-9_-]*-{_HEX}{{16}}"
+_NETWORK_FILE = re.compile(r".+\.(blob|npy)|digests")
+_BESIDE_A_DATABASE = (".lock", ".sqlite-journal")  # another process may hold them
 _OWN_NAMES = {
     "index": rf"{_HEX}{{32}}(\.note|-{_HEX}{{12}}\.(sqlite|sqlite-journal|{_HEX}+\.lock))",
     "encodings": rf"{_FEATURE}|({_MODEL}|texts)-{_HEX}{{16,}}\.npy",
@@ -54,7 +60,7 @@ def unwritable(path: Path, cause: str | None) -> StorageError:
 
 
 def limit() -> int:
-    """The bytes that indexes and encodings may take, half each."""
+    """The bytes that the cache may take, of which each shelf gets an equal share."""
     megabytes = os.environ.get("READREEL_CACHE_MB", str(DEFAULT_LIMIT_MB))
     if not megabytes.isdecimal():
         raise UsageError(f"READREEL_CACHE_MB is {megabytes!r}: give a whole number of megabytes")
@@ -65,47 +71,87 @@ def _own(shelf: Path) -> list[Path]:
     """What readreel wrote there, with the drafts of processes that were killed. It makes no links."""
     own = re.compile(rf"{_OWN_NAMES[shelf.name]}|{re.escape(SCRATCH)}\w{{8}}")
     with suppress(FileNotFoundError, NotADirectoryError), os.scandir(shelf) as entries:
-        return [Path(entry) for entry in entries if own.fullmatch(entry.name) and not entry.is_symlink()]
+        named = [Path(entry) for entry in entries if own.fullmatch(entry.name) and not entry.is_symlink()]
+        return [path for path in named if shelf.name != "models" or _is_draft(path) or _holds_only_a_network(path)]
     return []
 
 
-def _files(paths: Iterable[Path]) -> Iterator[tuple[float, int, Path]]:
-    for path in paths:
-        with suppress(FileNotFoundError):  # another process may be trimming too
-            if S_ISDIR((status := path.lstat()).st_mode):
-                yield from _files(path.iterdir())
-            else:
-                yield status.st_mtime, status.st_size, path
+def _is_draft(path: Path) -> bool:
+    return path.name.startswith(SCRATCH)
+
+
+def _holds_only_a_network(path: Path) -> bool:
+    """A user's own model may have a name like ours."""
+    with suppress(OSError):
+        return all(_NETWORK_FILE.fullmatch(file.name) for file in path.iterdir())
+    return False
+
+
+def _size(path: Path) -> int:
+    with suppress(FileNotFoundError):  # another process may be trimming too
+        return sum(map(_size, path.iterdir())) if S_ISDIR((status := path.lstat()).st_mode) else status.st_size
+    return 0
+
+
+def _remove(path: Path) -> None:
+    with suppress(FileNotFoundError):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def sizes() -> dict[Shelf, int]:
-    return {shelf: sum(size for _, size, _ in _files(_own(root() / shelf))) for shelf in get_args(Shelf)}
+    return {shelf: sum(map(_size, _own(root() / shelf))) for shelf in get_args(Shelf)}
 
 
-def make_room(added: Collection[Path]) -> None:
-    """Removes the least recently used files like those `added`, until their shelf is within its half of the limit.
+def mark_used(path: Path) -> None:
+    """The least recently used go first."""
+    with suppress(OSError):
+        os.utime(path)
+
+
+def make_room(in_use: Collection[Path]) -> None:
+    """Brings the shelf of these files or models' folders within its share of the limit, by removing others.
 
     Listing a shelf is slow, so a process does it for its first file, and then whenever it has added enough to matter.
     """
-    shelf, suffix = next((path.parent, path.suffix) for path in added)
-    with suppress(OSError):  # it is read-only, or another process has removed the new files
-        unchecked = _unchecked_bytes.get(shelf, limit()) + sum(path.stat().st_size for path in added)
-        _unchecked_bytes[shelf] = unchecked if unchecked < SLACK * limit() else 0
+    shelf = next(iter(in_use)).parent
+    for path in in_use:
+        mark_used(path)
+    with suppress(OSError):  # it is read-only
+        share = limit() // len(get_args(Shelf))
+        unchecked = _unchecked_bytes.get(shelf, share) + sum(map(_size, in_use))
+        _unchecked_bytes[shelf] = unchecked if unchecked < SLACK * share else 0
         if not _unchecked_bytes[shelf]:
-            files = sorted(_files(path for path in _own(shelf) if path.suffix == suffix))
-            excess = sum(size for _, size, _ in files) - limit() // 2
-            for _, size, path in files:
-                if excess > 0 and path not in added:
-                    path.unlink(missing_ok=True)
-                    excess -= size
+            _trim(shelf, share, set(in_use))
+
+
+def _trim(shelf: Path, share: int, spared: set[Path]) -> None:
+    entries, now = [], time.time()
+    for path in _own(shelf):
+        with suppress(FileNotFoundError):
+            entries.append((path.lstat().st_mtime, _size(path), path))
+    excess = sum(size for _, size, _ in entries) - share
+    for used, size, path in sorted(entries):
+        is_held = now - used < HELD_SECONDS and (shelf.name in ("models", "features") or _is_draft(path))
+        if excess > 0 and path not in spared and not is_held and path.suffix not in _BESIDE_A_DATABASE:
+            _remove(path)
+            excess -= size
+
+
+def is_first_time(event: str) -> bool:
+    """For a notice that is worth giving once, and not in every process."""
+    note = folder("index") / f"{hashlib.sha256(event.encode()).hexdigest()[:32]}.note"
+    is_new = not note.exists()
+    with suppress(OSError):
+        note.touch()
+    return is_new
 
 
 def clear() -> None:
     for shelf in get_args(Shelf):
         for path in _own(root() / shelf):
-            if path.is_dir():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
+            _remove(path)
         with suppress(OSError):  # it holds other things
             (root() / shelf).rmdir()

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from readreel.errors import ReadreelError, UsageError, VideoError, first_line
+from readreel import extras
+from readreel.errors import ReadreelError, VideoError, first_line
 
 Tool = TypeVar("Tool")
 Item = TypeVar("Item")
@@ -21,11 +22,10 @@ def on_ray(
 ) -> Iterator[tuple[Item, Result | ReadreelError]]:
     """`work(tool, item)` for each item, as they finish. It joins the Ray at RAY_ADDRESS, or starts a local one."""
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # or each job prints an error about Ray Data's own design
-    try:
-        import ray
-        import ray.data
-    except ImportError as error:
-        raise UsageError("--ray needs Ray: install readreel with its `ray` extra") from error
+    extras.require("ray", "--ray")
+    import ray
+    import ray.data
+
     if not items:
         return
     ours = not ray.is_initialized()

@@ -4,6 +4,7 @@ from drawn_screens import lecture, terminal
 from media import FPS, Caption, caption_video, draw
 from PIL import Image, ImageDraw
 from text_quality import tally, without_spacing
+from typefaces import font
 
 from readreel.exports.markdown import markdown
 from readreel.geometry import Box
@@ -12,7 +13,6 @@ from readreel.scan import scanner
 from readreel.scan.detector import upright
 from readreel.scan.screens.pieces import read_pieces
 from readreel.screen import Cell, Screen, Table
-from readreel.synthetic.boards import font
 from readreel.video.encoder import write_video
 
 LISTING = """\

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import readreel
+from readreel import extras
 from readreel.cli import labels
 from readreel.cli.options import Json, Questions, with_settings
 from readreel.cli.reports import summary
@@ -48,6 +49,8 @@ def stats(
 
     if figure and figure.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise UsageError(f"cannot draw {figure}: end its name in .png, .svg or .pdf")
+    if figure:
+        extras.require("plots", "--figure")
     asked = read_questions(questions)
     found = statistics.describe(asked, video_lines(asked, videos, readreel.Reader(**settings)) if videos else None)
     if figure:

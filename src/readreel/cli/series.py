@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import readreel
+from readreel import extras
 from readreel.cli.lists import Csv, Output
 from readreel.cli.options import Json, with_settings
 from readreel.cli.output import check_output, chosen_format, destination, format_option, write
@@ -50,3 +51,4 @@ def _check_plot(picture: Path, video: Path, output: Path | None) -> None:
         raise UsageError(f"--plot would overwrite {picture}: name another file")
     if picture.is_dir() or not picture.parent.is_dir():
         raise UsageError(f"cannot write {picture}: give --plot a file in a folder that exists")
+    extras.require("plots", "--plot")

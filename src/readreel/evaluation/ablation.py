@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from readreel import extras
 from readreel.errors import UsageError
 from readreel.evaluation.files import write_json
 from readreel.evaluation.questions import Question
@@ -49,6 +50,8 @@ def ablate(
     studies = plan(reader.settings.text_scorer, scorer or reader.settings.scorer)
     if unknown := set(only) - studies.keys():
         raise UsageError(f"there is no study {min(unknown)!r}: choose from {', '.join(studies)}")
+    if sweeps := sorted(SWEEPS.keys() & set(only or studies)):
+        extras.require("plots", f"the study {sweeps[0]}")
     base = reader.with_settings(method="sfa", scorer="", text_scorer="")
     readers: dict[Path, Reader] = {}
     folders: Studies = {study: {} for study in only or studies}
@@ -64,7 +67,7 @@ def ablate(
         for study, rows in folders.items()
     }
     write_json(out / "ablations.json", results)
-    for name in SWEEPS.keys() & results.keys():
+    for name in sweeps:
         _draw_sweep(name, results[name], out / f"{name}.png")
     return results
 

@@ -4,7 +4,7 @@ import platform
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
@@ -126,10 +126,11 @@ def _settings(reader: Reader, frames: Frames) -> dict[str, Any]:
 
 
 def _provenance(settings: dict[str, Any]) -> Report:
+    installed = {name: found.version for name in _LIBRARIES if (found := next(iter(distributions(name=name)), None))}
     return {
         "format": FORMAT_VERSION,
         "method": settings["method"],
         "model": settings["model"],
         "settings": settings,
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
+        "versions": {"python": platform.python_version()} | installed,
     }

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from readreel import cache
 from readreel.index.seals import sealed, unsealed
 from readreel.video.container import check_readable
 
@@ -25,6 +26,7 @@ def content_digest(path: Path, notes: Path) -> str:
     note = notes / f"{hashlib.sha256(bytes(path.absolute())).hexdigest()[:32]}.note"
     with suppress(OSError):
         if noted := unsealed(state, note.read_bytes()):
+            cache.mark_used(note)
             return noted.decode()
     settled = time.time_ns() - path.stat().st_ctime_ns > SETTLED_NS
     with path.open("rb") as file:

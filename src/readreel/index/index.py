@@ -2,9 +2,7 @@
 
 import hashlib
 import math
-import os
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -73,8 +71,7 @@ class Index:
         folder = cache.made(self.folder) if self.folder else cache.folder("index")
         settings = repr((SCAN_VERSION, identity, self.effort, region and region.pixels()))
         file = folder / f"{content_digest(path, folder)}-{hashlib.sha256(settings.encode()).hexdigest()[:12]}.sqlite"
-        with suppress(OSError):
-            os.utime(file)  # the least recently used go first
+        cache.mark_used(file)
         return Store(file)
 
     def _assembled(

@@ -1,6 +1,5 @@
 """Encodings kept on disk, so that the next process need not compute them."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -19,6 +18,5 @@ def stored(name: str, compute: Callable[[], NDArray[np.float32]]) -> NDArray[np.
         with suppress(OSError):  # a full cache only costs time
             save_array(path, halves)
         cache.make_room([path])
-    with suppress(OSError):
-        os.utime(path)  # the least recently used go first
+    cache.mark_used(path)
     return np.asarray(halves, np.float32)

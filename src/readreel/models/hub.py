@@ -1,5 +1,6 @@
 """A model's name to a folder on disk."""
 
+import json
 import logging
 import math
 from collections.abc import Callable, Iterator
@@ -42,6 +43,14 @@ def fetch(name: str, memory: int | None = None) -> Path:
         raise ModelUnavailableError(f"{name} has no config.json: name a transformers model")
     _check_fits(name, sum(path.stat().st_size for path in folder.glob("*.safetensors")), memory)
     return folder
+
+
+def configuration(name: str) -> dict[str, Any]:
+    """Its `config.json`, without downloading the weights."""
+    folder = Path(name).expanduser()
+    return dict(
+        json.loads((folder / "config.json" if folder.is_dir() else fetch_file(name, "config.json")).read_bytes())
+    )
 
 
 def check_fits_as_float32(name: str, folder: Path, memory: int | None) -> None:

@@ -1,15 +1,15 @@
 """Which model to run, and on which engine."""
 
-import json
 import logging
-import platform
 import shutil
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path
+from typing import Any
 
+from readreel import cache, extras
 from readreel.errors import ModelUnavailableError, ReadreelError, UsageError, first_line
 from readreel.models.protocol import Encoded, Picture, Prompt, Reply, VisionLanguageModel
+from readreel.processor import is_x86
 from readreel.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -63,16 +63,19 @@ def _load(name: str, settings: Settings) -> VisionLanguageModel:
 
         log.info("Using %s at %s", name, settings.base_url)
         return RemoteModel(name, settings)
-    from readreel.models.hub import check_fits_as_float32, fetch
+    from readreel.models.hub import check_fits_as_float32, configuration, fetch
 
+    if extras.missing("torch"):
+        _check_runs_without_torch(name, settings)
     gpu_memory = _gpu_memory(settings)
     folder = fetch(name, gpu_memory)
     log.info("Using %s", name)
-    on_x86 = platform.machine().lower() in ("x86_64", "amd64") and settings.device in ("auto", "cpu") and not gpu_memory
-    if on_x86 and settings.precision == "auto" and _has_fast_path(folder):
+    is_whole = (folder / "model.safetensors").is_file()
+    if not gpu_memory and _prefers_openvino(settings) and _has_fast_path(configuration(str(folder))) and is_whole:
         from readreel.models.smolvlm.model import SmolVLM
 
         return SmolVLM(folder)
+    extras.require("torch", name, ModelUnavailableError)
     from readreel.models.local.hardware import pick_device, pick_dtype
     from readreel.models.local.model import LocalModel
 
@@ -81,21 +84,42 @@ def _load(name: str, settings: Settings) -> VisionLanguageModel:
     return LocalModel.load(folder, settings.device, settings.precision, settings.trust_remote_code)
 
 
-def _has_fast_path(folder: Path) -> bool:
-    config = json.loads((folder / "config.json").read_bytes())
+def _check_runs_without_torch(name: str, settings: Settings) -> None:
+    """Before gigabytes are downloaded in vain."""
+    from readreel.models.hub import configuration
+
+    if not _prefers_openvino(settings):
+        option = f"--device {settings.device}" if settings.precision == "auto" else f"--precision {settings.precision}"
+        extras.require("torch", option, ModelUnavailableError)
+    if name != SMALL_MODEL and not _has_fast_path(configuration(name)):
+        extras.require("torch", name, ModelUnavailableError)
+    if _has_gpu_driver(settings) and cache.is_first_time("a GPU without torch"):
+        log.info("Running on the processor. To use the GPU, add the `torch` extra: %s", extras.install_line("torch"))
+
+
+def _prefers_openvino(settings: Settings) -> bool:
+    """On Arm OpenVINO has few 8-bit kernels and cannot use Apple's GPU, so there torch comes first if it is installed."""
+    suits = settings.device in ("auto", "cpu") and settings.precision == "auto"
+    return suits and (is_x86() or bool(extras.missing("torch")))
+
+
+def _has_fast_path(config: dict[str, Any]) -> bool:
     sizes = {"head_dim", "hidden_size", "num_attention_heads", "num_key_value_heads", "num_hidden_layers", "rope_theta"}
     return (
         config.get("model_type") == "smolvlm"
         and config.get("torch_dtype") == "float32"
         and sizes <= config["text_config"].keys()
-        and (folder / "model.safetensors").is_file()
     )
+
+
+def _has_gpu_driver(settings: Settings) -> bool:
+    return settings.device in ("auto", "cuda") and bool(shutil.which("nvidia-smi") or shutil.which("rocm-smi"))
 
 
 def _gpu_memory(settings: Settings) -> int | None:
     """What is free on the GPU, if there is one to use."""
     # Importing torch takes seconds, so first see whether there is a driver at all.
-    if settings.device not in ("auto", "cuda") or not (shutil.which("nvidia-smi") or shutil.which("rocm-smi")):
+    if not _has_gpu_driver(settings) or extras.missing("torch"):
         return None
     import torch
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from readreel.errors import ModelUnavailableError, first_line
+from readreel.processor import openvino_options
 
 WEIGHTS = Path(str(files("rapidocr"))) / "models"
 
@@ -28,4 +29,4 @@ def compiled(model: Any, goal: str) -> Any:
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().model().set_layout(ov.Layout("NCHW"))
     steps.input().preprocess().convert_element_type(ov.Type.f32).reverse_channels().mean(127.5).scale(127.5)
-    return ov.Core().compile_model(steps.build(), "CPU", {"PERFORMANCE_HINT": goal, "ENABLE_CPU_PINNING": "NO"})
+    return ov.Core().compile_model(steps.build(), "CPU", {"PERFORMANCE_HINT": goal} | openvino_options())

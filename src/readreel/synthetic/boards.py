@@ -1,7 +1,6 @@
 """A board's face, drawn flat."""
 
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,10 +21,8 @@ class Face(NamedTuple):
 
 @cache
 def font(name: str, size: int) -> ImageFont.FreeTypeFont:
-    """From the DejaVu fonts that come with matplotlib, so that every machine draws the same clip."""
-    package = find_spec("matplotlib")
-    assert package and package.origin
-    return ImageFont.truetype(Path(package.origin).parent / f"mpl-data/fonts/ttf/{name}.ttf", size)
+    """One of the DejaVu fonts that come with readreel, so that every machine draws the same clip."""
+    return ImageFont.FreeTypeFont(Path(__file__).with_name("fonts") / f"{name}.ttf", size)
 
 
 def draw_face(board: Board) -> Face:

@@ -1,7 +1,11 @@
 """RoadTextVQA's trained baselines: M4C, SINGULARITY and GIT. Nothing but the command line imports this."""
 
-from readreel.trained.method import Trained
-from readreel.trained.pipeline import train
-from readreel.trained.recipes import Recipe
+from readreel import extras
+
+extras.require("train", "training, or a trained checkpoint,")
+
+from readreel.trained.method import Trained  # noqa: E402
+from readreel.trained.pipeline import train  # noqa: E402
+from readreel.trained.recipes import Recipe  # noqa: E402
 
 __all__ = ["Recipe", "Trained", "train"]

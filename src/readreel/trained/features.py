@@ -48,7 +48,15 @@ def feature_files(extractor: Extractor, clip: Clip, times: Sequence[float], shel
         return folder / f"{video}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.npy"
 
     paths = {time: path_of(time) for time in times}
+    for path in paths.values():
+        cache.mark_used(path)
     missing = sorted(time for time, path in paths.items() if load_array(path) is None)
     for time, frame in zip(missing, clip.video.frames_at(missing), strict=True):
         save_array(paths[time], extractor.extract(clip, time, frame))
     return tuple(paths[time] for time in times)
+
+
+def load_features(path: Path) -> Any:
+    """Marks the file, so that another run does not trim it from the cache while this one trains."""
+    cache.mark_used(path)
+    return np.load(path)

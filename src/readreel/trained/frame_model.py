@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from readreel.trained.baseline import Baseline, Sample
-from readreel.trained.features import Squares
+from readreel.trained.features import Squares, load_features
 from readreel.trained.pretrained import Config
 from readreel.trained.recipes import Recipe
 
@@ -53,7 +53,9 @@ class Watcher(Baseline):
 
     def pixels(self, frames: Sequence[Sequence[Path]]) -> Tensor:
         """Samples × frames × RGB × rows × columns, normalised."""
-        squares = torch.from_numpy(np.array([[np.load(path) for path in paths] for paths in frames])).to(self.device)
+        squares = torch.from_numpy(np.array([[load_features(path) for path in paths] for paths in frames])).to(
+            self.device
+        )
         return ((squares / 255 - self.mean) / self.deviation).movedim(-1, 2)
 
     def answer_pieces(self, text: str) -> list[int]:

@@ -21,6 +21,7 @@ from readreel.geometry import Box
 from readreel.index.clip import Clip
 from readreel.timeline import Track
 from readreel.trained.baseline import Baseline, Guess, Sample, attending, bert_config, bert_layers, best_answers
+from readreel.trained.features import load_features
 from readreel.trained.pretrained import Config, pretrained, tokenizer_of
 from readreel.trained.recipes import Recipe
 from readreel.trained.regions import PHOC_SIZE, STAGES, Regions, phoc, split
@@ -146,7 +147,7 @@ class M4C(Baseline):
         return voters[winner]._replace(confidence=voters[winner].confidence * share)
 
     def _context(self, questions: Sequence[str], frames: Sequence[Path]) -> Context:
-        regions = [np.load(path) for path in frames]
+        regions = [load_features(path) for path in frames]
         words, objects = [rows[rows["word"] != ""] for rows in regions], [rows[rows["word"] == ""] for rows in regions]
 
         def column(groups: Sequence[Any], name: str) -> tuple[Tensor, Tensor]:

@@ -60,6 +60,7 @@ def train(
             extractor = model.extractor(device)
             lessons, tests = [_samples(model, extractor, part, paths, reader) for part in (taught, held)]
             del extractor  # frees the detector
+            cache.make_room({path for sample in lessons + tests for path in sample.frames})
             model.prepare(recipe, lessons)
             log.info("Training on %d questions and validating on %d, on %s", len(taught), len(held), device)
             manifest = Manifest(format=checkpoint.FORMAT_VERSION, kind=recipe.kind, run=run, spec=model.spec)

@@ -1,0 +1,16 @@
+"""What OpenVINO is told about this processor."""
+
+import platform
+
+
+def is_x86() -> bool:
+    return platform.machine().lower() in ("x86_64", "amd64")
+
+
+def openvino_options() -> dict[str, str]:
+    """For every network.
+
+    On Arm OpenVINO would compute in float16, whose range is narrower than that of the float32 and bfloat16 that
+    readreel was measured in.
+    """
+    return {"ENABLE_CPU_PINNING": "NO"} | ({} if is_x86() else {"INFERENCE_PRECISION_HINT": "f32"})
