@@ -48,9 +48,8 @@ def fetch(name: str, memory: int | None = None) -> Path:
 def configuration(name: str) -> dict[str, Any]:
     """Its `config.json`, without downloading the weights."""
     folder = Path(name).expanduser()
-    return dict(
-        json.loads((folder / "config.json" if folder.is_dir() else fetch_file(name, "config.json")).read_bytes())
-    )
+    file = folder / "config.json" if folder.is_dir() else fetch_file(name, "config.json")
+    return dict(json.loads(file.read_bytes()))
 
 
 def check_fits_as_float32(name: str, folder: Path, memory: int | None) -> None:

@@ -98,7 +98,7 @@ def _check_runs_without_torch(name: str, settings: Settings) -> None:
 
 
 def _prefers_openvino(settings: Settings) -> bool:
-    """On Arm OpenVINO has few 8-bit kernels and cannot use Apple's GPU, so there torch comes first if it is installed."""
+    """On Arm OpenVINO has few 8-bit kernels and cannot use Apple's GPU, so there an installed torch comes first."""
     suits = settings.device in ("auto", "cpu") and settings.precision == "auto"
     return suits and (is_x86() or bool(extras.missing("torch")))
 

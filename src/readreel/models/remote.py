@@ -1,6 +1,7 @@
 """A model on an OpenAI-compatible server."""
 
 import math
+import os
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -13,7 +14,7 @@ from time import sleep
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-import openai
+import httpx2
 
 from readreel import progress
 from readreel.errors import ContextOverflowError, ModelError, ModelUnavailableError
@@ -40,23 +41,28 @@ SMALLEST_CONTEXT, PICTURE_TOKENS = 2048, 1400  # Ollama's, and the most that one
 _MARKUP = " \n*_\"'`("
 
 
+class _Fields(dict[str, Any]):
+    """A JSON object whose fields are attributes. Servers leave many out, and those are None."""
+
+    def __getattr__(self, name: str) -> Any:
+        return self.get(name)
+
+
 class RemoteModel:
     def __init__(self, name: str, settings: Settings) -> None:
         self.name, self._settings = name, settings
         self._key = next(iter(settings.key_variables().values()), "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelUnavailableError("the API key holds characters that no key has: set it again")
-        self._client = openai.OpenAI(
-            base_url=settings.base_url,
-            api_key=self._key or "none",
+        server = urlsplit(settings.base_url)
+        self._address = server._replace(path=f"{server.path.rstrip('/')}/chat/completions").geturl()
+        self._client = httpx2.Client(
+            headers=_headers(self._key, settings),
             timeout=settings.timeout,
-            max_retries=0,  # it would retry a spent quota, and give up on a limit per minute
-            # Frames go only to the named server.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False, mounts=_unproxied(settings.base_url)),
+            limits=httpx2.Limits(max_connections=None),  # --concurrency is the limit
+            follow_redirects=False,  # frames go only to the named server
+            mounts=_unproxied(settings.base_url),
         )
-        if not settings.is_openai:  # the client picks these up from OpenAI's variables
-            self._client.organization = self._client.project = None
-            self._client._custom_headers = {}
         # Servers differ in which of these they accept, and each is dropped once a server objects to it.
         self._wishes = {"logprobs", "temperature", "max_tokens", "chat_template_kwargs", "reasoning_effort"}
         self._most_alternatives, self._most_pictures = ALTERNATIVES, settings.max_pictures
@@ -138,11 +144,11 @@ class RemoteModel:
             wishes, alternatives = set(self._wishes), min(alternatives, self._most_alternatives)
             try:
                 outcome = self._attempt(prompt, _parameters(wishes, tokens, alternatives))
-            except openai.APIConnectionError as error:
+            except httpx2.RequestError as error:
                 if (wait := next(waits, None)) is not None:
                     sleep(wait)
                     continue
-                if isinstance(error, openai.APITimeoutError):
+                if isinstance(error, httpx2.TimeoutException):
                     limit = self._settings.timeout
                     raise ModelError(f"{server} did not answer in {limit:g} s: raise --timeout") from None
                 raise ModelUnavailableError(f"cannot reach {server}: check that the server is running") from None
@@ -160,17 +166,18 @@ class RemoteModel:
 
     def _attempt(self, prompt: Prompt, parameters: dict[str, Any]) -> Any:
         """A completion, or the server's `Complaint`."""
-        messages: Any = [{"role": "user", "content": _content(prompt)}]
+        request = {"model": self.name, "messages": [{"role": "user", "content": _content(prompt)}], **parameters}
+        sent = self._client.post(self._address, json=request)
         try:
-            response = self._client.chat.completions.create(model=self.name, messages=messages, extra_body=parameters)
-        except openai.APIStatusError as error:
-            return Complaint.of(error.status_code, error.body, error.response.headers)
-        except (openai.APIResponseValidationError, ValueError, RecursionError):
-            response = None
+            response = sent.json(object_hook=_Fields)
+        except (ValueError, RecursionError):
+            response = sent.text
+        if not sent.is_success:
+            return Complaint.of(sent.status_code, response, sent.headers)
         choice = next(iter(getattr(response, "choices", None) or ()), None)
         if said := getattr(response, "error", None) or getattr(choice, "error", None):
             return Complaint.of(200, {"error": said}, {})
-        if not getattr(choice, "message", None):
+        if not isinstance(getattr(choice, "message", None), _Fields):
             raise ModelError(f"{self._settings.base_url} sent no completion: check that it ends in /v1")
         return response
 
@@ -203,6 +210,13 @@ class RemoteModel:
             return [result.result() for result in progress.counted(results, "Asking the server", len(prompts))]
         finally:
             waiting.clear()
+
+
+def _headers(key: str, settings: Settings) -> dict[str, str]:
+    """OpenAI's variables for billing go to OpenAI alone."""
+    billing = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
+    named = {header: os.environ[name] for header, name in billing.items() if settings.is_openai and os.getenv(name)}
+    return named | {"Authorization": f"Bearer {key or 'none'}", "Accept": "application/json"}
 
 
 def _unproxied(base_url: str) -> dict[str, None]:

@@ -53,9 +53,7 @@ class Watcher(Baseline):
 
     def pixels(self, frames: Sequence[Sequence[Path]]) -> Tensor:
         """Samples × frames × RGB × rows × columns, normalised."""
-        squares = torch.from_numpy(np.array([[load_features(path) for path in paths] for paths in frames])).to(
-            self.device
-        )
+        squares = torch.from_numpy(np.array([list(map(load_features, paths)) for paths in frames])).to(self.device)
         return ((squares / 255 - self.mean) / self.deviation).movedim(-1, 2)
 
     def answer_pieces(self, text: str) -> list[int]:
