@@ -24,9 +24,10 @@ HELD_SECONDS = 24 * 3600
 
 # The folder may hold a user's files too. Readreel's own are known by the digests in their names.
 _HEX = "[0-9a-f]"
+_DRAFT = rf"{re.escape(SCRATCH)}\w{{8}}"
 _FEATURE = rf"{_HEX}{{32}}-{_HEX}{{16}}\.npy"
 _MODEL = rf"[a-z][a-z0-9_-]*-{_HEX}{{16}}"
-_NETWORK_FILE = re.compile(r".+\.(blob|npy)|digests")
+_NETWORK_FILE = re.compile(rf".+\.(blob|npy)|digests|{_DRAFT}")
 _BESIDE_A_DATABASE = (".lock", ".sqlite-journal")  # another process may hold them
 _OWN_NAMES = {
     "index": rf"{_HEX}{{32}}(\.note|-{_HEX}{{12}}\.(sqlite|sqlite-journal|{_HEX}+\.lock))",
@@ -69,7 +70,7 @@ def limit() -> int:
 
 def _own(shelf: Path) -> list[Path]:
     """What readreel wrote there, with the drafts of processes that were killed. It makes no links."""
-    own = re.compile(rf"{_OWN_NAMES[shelf.name]}|{re.escape(SCRATCH)}\w{{8}}")
+    own = re.compile(rf"{_OWN_NAMES[shelf.name]}|{_DRAFT}")
     with suppress(FileNotFoundError, NotADirectoryError), os.scandir(shelf) as entries:
         named = [Path(entry) for entry in entries if own.fullmatch(entry.name) and not entry.is_symlink()]
         return [path for path in named if shelf.name != "models" or _is_draft(path) or _holds_only_a_network(path)]
@@ -140,13 +141,20 @@ def _trim(shelf: Path, share: int, spared: set[Path]) -> None:
             excess -= size
 
 
-def is_first_time(event: str) -> bool:
-    """For a notice that is worth giving once, and not in every process."""
-    note = folder("index") / f"{hashlib.sha256(event.encode()).hexdigest()[:32]}.note"
-    is_new = not note.exists()
-    with suppress(OSError):
+def remember(fact: str) -> None:
+    """For later processes, as long as the cache keeps it."""
+    with suppress(OSError, StorageError):
+        made((note := _note_of(fact)).parent)
         note.touch()
-    return is_new
+
+
+def remembers(fact: str) -> bool:
+    mark_used(note := _note_of(fact))
+    return os.path.exists(note)  # noqa: PTH110 (takes a folder that cannot be read)
+
+
+def _note_of(fact: str) -> Path:
+    return root() / "index" / f"{hashlib.sha256(os.fsencode(fact)).hexdigest()[:32]}.note"
 
 
 def clear() -> None:

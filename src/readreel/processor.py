@@ -14,3 +14,11 @@ def openvino_options() -> dict[str, str]:
     readreel was measured in.
     """
     return {"ENABLE_CPU_PINNING": "NO"} | ({} if is_x86() else {"INFERENCE_PRECISION_HINT": "f32"})
+
+
+def openvino_identity() -> list[object]:
+    """What a compiled network is good for: this OpenVINO on this processor."""
+    import openvino as ov
+
+    core, properties = ov.Core(), ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+    return [ov.__version__, *(core.get_property("CPU", name) for name in properties)]

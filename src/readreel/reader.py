@@ -13,7 +13,6 @@ from readreel import progress
 from readreel.answer import Answer
 from readreel.cluster import on_ray
 from readreel.errors import DataError, ModelError, ModelUnavailableError, ReadreelError, UsageError, VideoError
-from readreel.exports.evidence import Preview
 from readreel.exports.markdown import markdown
 from readreel.geometry import Box
 from readreel.index.clip import Clip
@@ -21,10 +20,7 @@ from readreel.index.identity import file_state
 from readreel.index.index import Index
 from readreel.methods.folder import JoiningMethod, surest
 from readreel.methods.protocol import Method
-from readreel.methods.registry import named_method
-from readreel.methods.tracked.algorithm import Tracked
 from readreel.models import VisionLanguageModel
-from readreel.models.checkup import Checked
 from readreel.models.embedder import Embedder
 from readreel.models.registry import named_model
 from readreel.queries.hits import Found
@@ -40,6 +36,7 @@ from readreel.video import Video
 from readreel.video.pictures import Files, Source, Sources, is_collection
 
 if TYPE_CHECKING:
+    from readreel.models.checkup import Checked
     from readreel.queries.judge import Judge
     from readreel.queries.series import Series
     from readreel.queries.subtitles import Subtitles
@@ -95,6 +92,8 @@ class Reader:
     @cached_property
     def method(self) -> Method:
         """Made when first needed, so that what asks no question works whatever the settings name."""
+        from readreel.methods.registry import named_method
+
         return named_method(self.settings)
 
     @cached_property
@@ -336,6 +335,8 @@ class Reader:
             yield replace(answer, question=question, warnings=(*warnings, *others))
 
     def _finished(self, answer: Answer, files: Files) -> Answer:
+        from readreel.exports.evidence import Preview
+
         for best in answer.places[:1]:
             with suppress(VideoError):
                 preview = Preview(Path(best.video).absolute(), file_state(best.video), best)
@@ -349,8 +350,10 @@ class Reader:
             model=self.model_name,
         )
 
-    def check(self) -> Iterator[Checked]:
+    def check(self) -> Iterator["Checked"]:
         """Tries the model on drawn signs. Each result has a `check`, a `status` and a `detail` with the remedy."""
+        from readreel.methods.tracked.algorithm import Tracked
+
         return Tracked(self.settings.answerer).check(self.model)
 
     def clip(self, video: FilePath, start: Time = None, end: Time = None) -> Clip:

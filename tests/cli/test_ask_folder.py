@@ -45,7 +45,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def ask(command, monkeypatch):
     def run(method, *arguments):
-        monkeypatch.setattr("readreel.reader.named_method", lambda _: method)
+        monkeypatch.setattr("readreel.methods.registry.named_method", lambda _: method)
         monkeypatch.setattr("readreel.reader.named_model", lambda *_: FakeModel())
         return command("ask", *arguments)
 

@@ -60,7 +60,7 @@ def test_the_output_is_where_and_what_its_name_says(command, here):
 
 
 def test_an_option_of_another_method_is_pointed_out(command, monkeypatch):
-    monkeypatch.setattr("readreel.reader.named_method", lambda settings: LastWord())
+    monkeypatch.setattr("readreel.methods.registry.named_method", lambda settings: LastWord())
     assert "--tau has no effect" in command("ask", "two/a.png", "What?", "--tau", 0.1).err
     assert command("ask", "two/a.png", "What?", "--tau", 0.1, "--method", "sfa").err == ""
 

@@ -1,6 +1,8 @@
 """The cache removes only its own files, and a damaged entry acts as a missing one."""
 
+import os
 import sqlite3
+import time
 import zlib
 from collections import defaultdict
 from contextlib import closing
@@ -10,7 +12,7 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as op
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from readreel import cache
 from readreel.index.identity import content_digest
@@ -18,10 +20,13 @@ from readreel.index.store import Store
 from readreel.models import encodings
 from readreel.models.smolvlm import blobs
 from readreel.reader import Reader
+from readreel.scan import networks
+from readreel.scan.ppocr import PPOCR
 from readreel.trained import features
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 USERS = "models/mine/model.safetensors", "index/notes.md", "index/mine.sqlite", "features/a.txt", "encodings/1.npy"
+USERS += (f"models/run-{0:016x}/model.safetensors",)
 NAME = f"texts-{0:032x}"
 
 
@@ -55,9 +60,63 @@ def test_clearing_removes_and_counts_only_what_readreel_wrote(users_files, empty
 
 def test_eviction_spares_the_users_files(users_files, photo, monkeypatch):
     monkeypatch.setenv("READREEL_CACHE_MB", "0")
+    monkeypatch.setattr(cache, "HELD_SECONDS", 0)
     Reader().scan(photo)
     encodings.stored(NAME, lambda: np.ones(3))
     assert all(path.exists() for path in users_files)
+
+
+def entry(shelf, number, days_ago):
+    """Of 100 kB."""
+    if shelf == "models":
+        path = cache.made(cache.root() / shelf / f"{('smolvlm', 'reader', 'clip2')[number % 3]}-{number:016x}")
+        for name in ("a.blob", "b.npy", "digests"):
+            (path / name).write_bytes(bytes(50_000 * (name != "digests")))
+    else:
+        name = f"{number:032x}.note" if shelf == "index" else f"{number:032x}-{0:016x}.npy"
+        (path := cache.folder(shelf) / name).write_bytes(bytes(100_000))
+    os.utime(path, (0, time.time() - days_ago * 24 * 3600))
+    return path
+
+
+@pytest.mark.parametrize("shelf", ["index", "encodings", "models", "features"])
+def test_every_shelf_loses_its_least_recently_used_until_it_fits(shelf, monkeypatch):
+    monkeypatch.setenv("READREEL_CACHE_MB", "1")
+    paths = [entry(shelf, number, days_ago) for number, days_ago in enumerate([9, 5, 2, 3])]
+    cache.make_room(paths[:1])
+    assert [path.exists() for path in paths] == [True, False, True, False]
+    assert cache.sizes()[shelf] == 200_000
+
+
+@pytest.mark.parametrize("shelf", ["models", "features"])
+def test_what_a_running_job_may_need_stays(shelf, monkeypatch):
+    monkeypatch.setenv("READREEL_CACHE_MB", "0")
+    paths = [entry(shelf, number, days_ago) for number, days_ago in enumerate([0, 0.9, 1.1])]
+    cache.make_room(paths[:1])
+    assert [path.exists() for path in paths] == [True, True, False]
+
+
+def test_features_that_training_reads_count_as_used(monkeypatch):
+    monkeypatch.setenv("READREEL_CACHE_MB", "0")
+    np.save(read := entry("features", 0, 0), np.ones(3))
+    os.utime(read, (0, 0))
+    features.load_features(read)
+    cache.make_room([entry("features", 1, 0)])
+    assert read.exists()
+
+
+def test_compiled_ocr_networks_are_kept_and_read_alike_and_damaged_ones_are_compiled_again(empty_cache, monkeypatch):
+    def spotted():
+        lines = (spotter := PPOCR()).detect(pixels, 1)
+        return [line.tolist() for line in lines], spotter.read(pixels, lines)
+
+    ImageDraw.Draw(picture := Image.new("RGB", (224, 64), "white")).text((10, 10), "Gate 47", "black", font_size=36)
+    pixels, compiled, read = np.asarray(picture), [], networks.read
+    monkeypatch.setattr(networks, "read", lambda path: compiled.append(path) or read(path))
+    first = spotted()
+    assert (first[1][0].text, spotted(), len(compiled)) == ("Gate 47", first, 2)
+    np.memmap(next(empty_cache.glob("models/ocr-*/*.blob")))[-9000:-8000] = 7
+    assert (spotted(), len(compiled)) == (first, 3)
 
 
 @pytest.mark.parametrize("value", [0, 2, np.nan])

@@ -108,7 +108,7 @@ def test_a_recogniser_that_changed_in_place_is_another_one(tmp_path):
 
 
 def test_a_shelf_stays_within_its_limit_without_being_listed_for_each_file(monkeypatch):
-    monkeypatch.setenv("READREEL_CACHE_MB", "1")
+    monkeypatch.setenv("READREEL_CACHE_MB", "2")
     listings, scandir = [], os.scandir
     monkeypatch.setattr(os, "scandir", lambda folder: listings.append(folder) or scandir(folder))
     for number in range(700):

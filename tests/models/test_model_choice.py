@@ -76,11 +76,22 @@ def test_a_default_is_downloaded_at_a_fixed_revision(downloads, monkeypatch, nam
 
     asked = []
     monkeypatch.setattr(hub, "_snapshot", refuse)
-    monkeypatch.setattr(hub, "hf_hub_download", refuse)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
     for fetch in (hub.fetch, lambda name: hub.fetch_file(name, "tokenizer.json")):
         with pytest.raises(ModelUnavailableError):
             fetch(name)
     assert [len(revision) for revision in asked] == [40, 40]
+
+
+def test_a_pinned_model_is_checked_by_the_hubs_client_only_when_its_files_change(downloads, monkeypatch):
+    folder = downloads / f"models--{SMALL_MODEL.replace('/', '--')}" / "snapshots" / hub.REVISIONS[SMALL_MODEL]
+    folder.mkdir(parents=True)
+    for file in ("config.json", "tokenizer.json", "model.safetensors"):
+        (folder / file).write_text("{}")
+    monkeypatch.setattr(hub, "_snapshot", client := MagicMock(return_value=folder))
+    assert (hub.fetch(SMALL_MODEL), hub.fetch(SMALL_MODEL), client.call_count) == (folder, folder, 1)
+    (folder / "tokenizer.json").unlink()
+    assert (hub.fetch(SMALL_MODEL), client.call_count) == (folder, 2)
 
 
 def test_a_copy_that_is_here_works_offline_and_the_pinned_one_comes_first(downloads, monkeypatch):

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from xml.sax.saxutils import quoteattr
 
 from readreel.timeline import Timeline, Track
 from readreel.words import printable
@@ -12,6 +11,8 @@ from readreel.words import printable
 
 def icdar_xml(timeline: Timeline) -> Iterator[str]:
     """An object for each word, as the scorer matches words. A word takes its share of the line's width."""
+    from xml.sax.saxutils import quoteattr  # it brings in an HTTP client
+
     ids = {place: number for number, place in enumerate(_words_by_place(timeline), 1)}
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<Frames>\n'
     for number, time, tracks in _by_frame(timeline):

@@ -3,18 +3,18 @@
 import json
 import logging
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import huggingface_hub  # it loads each name when first used, which the pinned models that are here do without
 import psutil
-from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
-from huggingface_hub.errors import EntryNotFoundError, HFValidationError
-from huggingface_hub.utils.tqdm import disable_progress_bars
+from huggingface_hub import constants
 from safetensors import safe_open
 
+from readreel import cache
 from readreel.errors import ModelUnavailableError, first_line
 
 log = logging.getLogger(__name__)
@@ -30,15 +30,21 @@ REVISIONS = {
 }
 _WANTED = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model", "*.py"]
 _UNWANTED = ["onnx/*", "openvino/*", "original/*"]
-_snapshot: Callable[..., Any] = partial(snapshot_download, allow_patterns=_WANTED, ignore_patterns=_UNWANTED)
+
+
+def _snapshot(name: str, ignore_patterns: list[str] = _UNWANTED, **options: Any) -> Any:
+    return huggingface_hub.snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=ignore_patterns, **options)
 
 
 def fetch(name: str, memory: int | None = None) -> Path:
     """A downloaded model is used without touching the network. `memory` is what it must fit in, if not RAM."""
     if Path(name).expanduser().is_dir():
         folder = Path(name).expanduser()
+    elif (pinned := _pinned(name)) and cache.remembers(_wholeness(pinned)):
+        folder = pinned
     else:
         folder = _downloaded(name) or _download(name, memory)
+        cache.remember(_wholeness(folder))
     if not (folder / "config.json").is_file():
         raise ModelUnavailableError(f"{name} has no config.json: name a transformers model")
     _check_fits(name, sum(path.stat().st_size for path in folder.glob("*.safetensors")), memory)
@@ -65,12 +71,24 @@ def check_fits_as_float32(name: str, folder: Path, memory: int | None) -> None:
 
 def fetch_file(name: str, file: str) -> Path:
     """One file of a model on the hub."""
+    if (pinned := _pinned(name)) and (pinned / file).is_file():
+        return pinned / file
     for revision in _revisions(name):
-        if isinstance(downloaded := try_to_load_from_cache(name, file, revision=revision), str):
+        if isinstance(downloaded := huggingface_hub.try_to_load_from_cache(name, file, revision=revision), str):
             return Path(downloaded)
     with _downloading(name):
         log.info("Downloading %s of %s (once)", file, name)
-        return Path(hf_hub_download(name, file, revision=REVISIONS.get(name)))
+        return Path(huggingface_hub.hf_hub_download(name, file, revision=REVISIONS.get(name)))
+
+
+def _pinned(name: str) -> Path | None:
+    """Where the hub's cache keeps our revision of it, by that cache's documented layout."""
+    snapshots = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots")
+    return snapshots / REVISIONS[name] if name in REVISIONS else None
+
+
+def _wholeness(folder: Path) -> str:
+    return f"{folder} is whole with {sorted(str(file) for file in folder.rglob('*') if file.is_file())}"
 
 
 def _revisions(name: str) -> list[str]:
@@ -79,6 +97,8 @@ def _revisions(name: str) -> list[str]:
 
 
 def _downloaded(name: str) -> Path | None:
+    from huggingface_hub.errors import EntryNotFoundError, HFValidationError
+
     try:
         for revision in _revisions(name):
             with suppress(EntryNotFoundError):
@@ -91,6 +111,8 @@ def _downloaded(name: str) -> Path | None:
 
 
 def _download(name: str, memory: int | None) -> Path:
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
     snapshot = partial(_snapshot, name, revision=REVISIONS.get(name))
     with _downloading(name):
         with disable_progress_bars():
@@ -101,7 +123,7 @@ def _download(name: str, memory: int | None) -> Path:
         with disable_progress_bars():  # this also notes the list of files, by which a broken-off download is known
             folder = Path(snapshot(ignore_patterns=[*_UNWANTED, "*.safetensors"]))
         for file in files:  # in a snapshot's threads, Ctrl-C would wait for gigabytes to arrive
-            hf_hub_download(name, file.filename, revision=folder.name)
+            huggingface_hub.hf_hub_download(name, file.filename, revision=folder.name)
         return folder
 
 

@@ -93,7 +93,8 @@ def _check_runs_without_torch(name: str, settings: Settings) -> None:
         extras.require("torch", option, ModelUnavailableError)
     if name != SMALL_MODEL and not _has_fast_path(configuration(name)):
         extras.require("torch", name, ModelUnavailableError)
-    if _has_gpu_driver(settings) and cache.is_first_time("a GPU without torch"):
+    if _has_gpu_driver(settings) and not cache.remembers(told := "the user knows that torch would use the GPU"):
+        cache.remember(told)
         log.info("Running on the processor. To use the GPU, add the `torch` extra: %s", extras.install_line("torch"))
 
 

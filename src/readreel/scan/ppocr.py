@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from readreel.frame import Pixels
-from readreel.scan.networks import WEIGHTS, compiled, network
+from readreel.scan.networks import WEIGHTS, network
 from readreel.scan.recogniser import Recogniser
 from readreel.scan.spotter import Quad, Recognition
 
@@ -42,10 +42,10 @@ class PPOCR:
 
     @cached_property
     def _detector(self) -> Any:
-        return compiled(_with_quick_head(network(self._detector_path)), "LATENCY")
+        return network(self._detector_path, "LATENCY", _with_quick_head).compiled
 
 
-def _with_quick_head(model: Any) -> Any:
+def _with_quick_head(model: Any, _: list[str]) -> Any:
     """The last two layers each double the size. The same sums are far quicker if the pixels are shuffled afterwards."""
     import openvino as ov
     import openvino.opset13 as op

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -13,7 +14,7 @@ from readreel.frame import Pixels
 from readreel.scan.ctc import MARKS, Steps, letters_in
 from readreel.scan.displays import with_display_marks
 from readreel.scan.foreign import is_foreign
-from readreel.scan.networks import compiled, network
+from readreel.scan.networks import network
 from readreel.scan.right_to_left import in_reading_order
 from readreel.scan.scripts import recogniser_file
 from readreel.scan.spaces import with_spaces
@@ -75,20 +76,30 @@ class Recogniser:
     @cached_property
     def _loaded(self) -> tuple[Any, list[str], list[str]]:
         import openvino as ov
-        import openvino.opset13 as op
 
-        model = network(self._path)
-        if not model.has_rt_info(["framework", "character"]):
-            raise ModelUnavailableError(f"{self._path} lists no characters: use one converted by RapidOCR")
-        alphabet = ["", *model.get_rt_info(["framework", "character"]).astype(str).splitlines(), " "]
-        probabilities = model.get_results()[0].input_value(0)
-        best, known = op.topk(probabilities, 1, -1, "max", "none"), [mark for mark in MARKS if mark in alphabet]
-        marks = op.gather(probabilities, [alphabet.index(mark) for mark in known], -1)
-        last = {node.get_type_name(): node for node in model.get_ordered_ops()}
-        inner = [] if self._custom else [last["MatMul"].input_value(0), last["AvgPool"].output(0)]
-        model = ov.Model([*best.outputs(), marks.output(0), *inner], model.get_parameters())
         # A line is too small to share between cores, so each core takes its own.
-        return ov.AsyncInferQueue(compiled(model, "THROUGHPUT")), alphabet, known
+        compiled, characters = network(self._path, "THROUGHPUT", _with_our_outputs, self._path, MARKS, self._custom)
+        alphabet = _alphabet(characters)
+        return ov.AsyncInferQueue(compiled), alphabet, [mark for mark in MARKS if mark in alphabet]
+
+
+def _alphabet(characters: list[str]) -> list[str]:
+    return ["", *characters, " "]
+
+
+def _with_our_outputs(model: Any, characters: list[str], path: Path, marks: Sequence[str], custom: bool) -> Any:
+    """Each step's likeliest symbol and its probability, those of the marks, and what the second heads read."""
+    import openvino as ov
+    import openvino.opset13 as op
+
+    if not characters:
+        raise ModelUnavailableError(f"{path} lists no characters: use one converted by RapidOCR")
+    alphabet, probabilities = _alphabet(characters), model.get_results()[0].input_value(0)
+    best = op.topk(probabilities, 1, -1, "max", "none")
+    of_marks = op.gather(probabilities, [alphabet.index(mark) for mark in marks if mark in alphabet], -1)
+    last = {node.get_type_name(): node for node in model.get_ordered_ops()}
+    inner = [] if custom else [last["MatMul"].input_value(0), last["AvgPool"].output(0)]
+    return ov.Model([*best.outputs(), of_marks.output(0), *inner], model.get_parameters())
 
 
 def straightened(pixels: Pixels, quad: Quad) -> Any:
