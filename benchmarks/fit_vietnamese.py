@@ -16,9 +16,8 @@ import torch
 from drawn_lines import SENTENCES, drawn, fonts_by_script
 from torch import nn
 
-from readreel.scan import vietnamese
+from readreel.scan import networks, vietnamese
 from readreel.scan.ctc import Steps, letters_in
-from readreel.scan.networks import read
 from readreel.scan.recogniser import Recogniser, straightened
 from readreel.scan.scripts import BUILT_IN
 from readreel.scan.vietnamese import ALPHABET, CODAS, NUCLEI, ONSETS, OPEN_RHYMES, TONES
@@ -62,7 +61,7 @@ class Head(nn.Module):
         parts = [{"", letter[:1].lower() + "_", letter.isupper(), letter + "=", *letter[1:]} for letter in spelt]
         names = sorted(set().union(*parts), key=str)
         self.parts = torch.tensor([[float(name in own) for own in parts] for name in names])
-        nodes = [node for node in read(BUILT_IN)[0].get_ordered_ops() if node.get_type_name() == "Constant"]
+        nodes = [node for node in networks.read(BUILT_IN)[0].get_ordered_ops() if node.get_type_name() == "Constant"]
         matrix, bias = (node.data.copy() for node in nodes if list(node.shape)[-1:] == [len(alphabet)])
         plain = [alphabet.index(letter[:1]) for letter in spelt]
         self.matrix, self.bias = torch.tensor(matrix[:, plain]), torch.tensor(bias[plain])

@@ -4,6 +4,7 @@ python benchmarks/installed_size.py
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 LARGEST = 6
+APART = os.environ | {"PYTHONPATH": ""}  # or what it holds would count as installed
 
 
 def wheel(folder: Path) -> Path:
@@ -26,7 +28,7 @@ def install(source: Path | str, home: Path, *options: object) -> None:
     """Into a new environment, which has no pip of its own."""
     venv.create(home, symlinks=True)
     command = [*PIP, "--python", home / "bin/python", "install", *options, source]
-    subprocess.run(list(map(str, command)), cwd=home, check=True)
+    subprocess.run(list(map(str, command)), cwd=home, env=APART, check=True)
 
 
 def megabytes(folder: Path) -> float:
@@ -37,7 +39,7 @@ def report(name: str, source: Path | str, home: Path) -> None:
     started = time.perf_counter()
     install(source, home)
     seconds = time.perf_counter() - started
-    subprocess.run([home / "bin/readreel", "--version"], cwd=home, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([home / "bin/readreel", "--version"], cwd=home, env=APART, check=True, stdout=subprocess.DEVNULL)
     packages = distributions(path=list(map(str, home.glob("lib/*/site-packages"))))
     sizes = {each.name: sum(file.locate().stat().st_size for file in each.files or ()) / 1e6 for each in packages}
     blocks = sum(path.lstat().st_blocks for path in home.rglob("*")) * 512 / 1e6
