@@ -6,7 +6,7 @@ import pytest
 import requests
 
 from readreel.errors import ModelUnavailableError
-from readreel.scan import recogniser, scripts
+from readreel.scan import scripts
 from readreel.scan.ctc import Letter
 from readreel.scan.recogniser import Recogniser
 from readreel.scan.right_to_left import in_reading_order
@@ -56,7 +56,7 @@ def test_rapidocr_publishes_the_scripts(script):
 
 def test_a_script_is_downloaded_once_and_read_in_its_own_direction(replies, monkeypatch):
     replies.append((200, WEIGHTS))
-    monkeypatch.setattr(recogniser, "network", lambda _: spelling(f"25 {SALAM[::-1]}"))
+    monkeypatch.setattr("openvino.Core.read_model", lambda *_: spelling(f"25 {SALAM[::-1]}"))
     assert Recogniser("arabic").identity == Recogniser("Persian").identity != Recogniser().identity
     corners = np.array([[0, 0], [200, 0], [200, 48], [0, 48]], np.float32)
     [line] = Recogniser("arabic").read(np.zeros((48, 200, 3), np.uint8), [corners])
