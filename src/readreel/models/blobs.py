@@ -14,20 +14,19 @@ from readreel import cache, progress
 from readreel.errors import ModelUnavailableError, VideoError, first_line
 from readreel.index.identity import content_digest
 from readreel.models.layers import Weights
+from readreel.processor import openvino_identity, openvino_options
 from readreel.safe_files import SCRATCH, replacing
 
 GRAPH_VERSION = 2
 # Groups of 64 keep one outlying activation from flattening its whole row. Larger ones gain little, and lose answers.
-OPTIONS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "64", "ENABLE_CPU_PINNING": "NO"}
+OPTIONS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "64"} | openvino_options()
 
 
 def converted(name: str, checkpoint: Path, embeddings: str, graphs: Mapping[str, Callable[[Weights], Any]]) -> Path:
     """The folder that holds a `.blob` for each graph, and the tensor called `embeddings` as `embeddings.npy`."""
-    status, core = checkpoint.stat(), ov.Core()
-    processor = [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-    identity = repr(
-        (checkpoint.resolve(), status.st_size, status.st_mtime_ns, GRAPH_VERSION, ov.__version__, processor, OPTIONS)
-    )
+    status = checkpoint.stat()
+    source = checkpoint.resolve(), status.st_size, status.st_mtime_ns
+    identity = repr((source, GRAPH_VERSION, openvino_identity(), OPTIONS))
     folder = cache.folder("models") / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
     if not _is_sound(folder):
         try:
@@ -39,6 +38,7 @@ def converted(name: str, checkpoint: Path, embeddings: str, graphs: Mapping[str,
                     _convert(Weights(checkpoint), embeddings, graphs, folder)
         except OSError as error:
             raise cache.unwritable(folder, error.strerror) from error
+    cache.make_room([folder])
     return folder
 
 

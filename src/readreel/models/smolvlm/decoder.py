@@ -8,6 +8,8 @@ import numpy as np
 from readreel.models.layers import Config, Floats
 
 HIDDEN = -1e9
+# A shape's first pass takes twice as long, to compile its kernels, so lengths are rounded up to these.
+PAST_STEP, NEW_STEP = 48, 12
 
 
 class Decoder:
@@ -24,7 +26,7 @@ class Decoder:
     def start(self, pasts: Sequence[Floats], room: int) -> None:
         """Begins a batch whose sequences may each grow to `room` tokens before their last step."""
         layers, groups, _, head = self.nothing.shape
-        shape = layers, len(pasts), groups, -(-max(room, 1) // 16) * 16, head  # few shapes, so few kernels to compile
+        shape = layers, len(pasts), groups, _rounded(max(room, 1), PAST_STEP), head
         if self._buffer.size < np.prod(shape):
             self._buffer = np.zeros(np.prod(shape), "f4")  # kept, since fresh pages cost more than the copy
         self._past = self._buffer[: np.prod(shape)].reshape(shape)
@@ -35,7 +37,7 @@ class Decoder:
     def step(self, embeddings: Sequence[Floats]) -> tuple[Floats, list[Floats]]:
         """Each sequence's next-token log-probabilities after these embeddings, and the keys and values they add."""
         counts = np.array([len(tokens) for tokens in embeddings])
-        rows, new = len(counts), int(counts.max())
+        rows, new = len(counts), _rounded(int(counts.max()), NEW_STEP if counts.max() > 1 else 1)
         padded = np.zeros((rows, new, embeddings[0].shape[1]), "f4")
         for row, tokens in enumerate(embeddings):
             padded[row, : len(tokens)] = tokens
@@ -43,14 +45,15 @@ class Decoder:
         following, added = self._run(padded, positions, sees, counts[:, None] - 1)
         return following[:, 0], [added[:, row, :, :count].copy() for row, count in enumerate(counts)]
 
-    def branches(self, past: Floats, stem: Floats, branches: Sequence[Floats]) -> Floats:
-        """The log-probabilities after `stem`, and then after each token of branches that all go on from it."""
+    def branches(self, past: Floats, branches: Sequence[Floats]) -> Floats:
+        """The log-probabilities after each token of branches that all go on from one `past`."""
         self.start([past], past.shape[2])
-        owners = np.repeat(np.arange(1 + len(branches)), [len(part) for part in (stem, *branches)])
-        sees = np.tri(len(owners), dtype=bool) & ((owners == 0) | (owners == owners[:, None]))
-        positions = past.shape[2] + sees.sum(1) - 1
-        wanted = np.arange(len(stem) - 1, len(owners))
-        return np.asarray(self._run(np.concatenate([stem, *branches])[None], positions[None], sees, wanted[None])[0][0])
+        count = sum(map(len, branches))
+        parts = [*branches, np.zeros((_rounded(count, NEW_STEP) - count, branches[0].shape[1]), "f4")]
+        owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+        sees = np.tri(len(owners), dtype=bool) & (owners == owners[:, None])
+        positions, every = past.shape[2] + sees.sum(1) - 1, np.arange(len(owners))
+        return np.asarray(self._run(np.concatenate(parts)[None], positions[None], sees, every[None])[0][0, :count])
 
     def _run(self, embeddings: Floats, positions: Any, sees: Any, wanted: Any) -> tuple[Floats, Floats]:
         (rows, new, _), room = embeddings.shape, self._past.shape[3]
@@ -69,3 +72,7 @@ class Decoder:
         for row, tokens in enumerate(added):
             self._past[:, row, :, self._lengths[row] : self._lengths[row] + tokens.shape[2]] = tokens
             self._lengths[row] += tokens.shape[2]
+
+
+def _rounded(length: int, step: int) -> int:
+    return -(-length // step) * step

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +25,11 @@ from readreel.models.smolvlm.decoder import Decoder
 from readreel.models.smolvlm.graphs import language_graph, vision_graph
 from readreel.models.smolvlm.rounding import rounded
 from readreel.models.tokens import Step, greedy, option_tokens, shares
+from readreel.processor import is_x86
 
 BATCH_TOKENS = 2400  # cached and new together; each holds 82 kB of keys and values
 STEP_TOKENS = 512  # attention scores grow with the square of a step
-PREFIX_BYTES = 500_000_000
+PREFIX_BYTES = 250_000_000
 FEATURE_BYTES = 100_000_000
 
 
@@ -41,6 +41,7 @@ class _Sequence:
     past: Floats
     rest: Floats
     max_tokens: int
+    key: object = None
 
 
 class SmolVLM:
@@ -67,6 +68,7 @@ class SmolVLM:
         [self._newline] = self._tokenize("\n")
         self._features: LRUCache[str, Floats] = LRUCache(FEATURE_BYTES, lambda array: array.nbytes)
         self._prefixes: LRUCache[object, Floats] = LRUCache(PREFIX_BYTES, lambda array: array.nbytes)
+        self._latest: dict[object, tuple[Floats, Floats]] = {}  # the last batch, as it stood before its replies
 
     def encode(self, pictures: Sequence[Picture]) -> list[Prepared]:
         size = self._side, self._side
@@ -84,22 +86,24 @@ class SmolVLM:
         return [reply for batch in self._batches(prompts) for reply in self._continue(batch)]
 
     def likelihoods(self, prompt: Prompt, replies: Sequence[str]) -> list[float]:
-        sequence, [stop] = self._sequence(prompt), self._tokenize(".")
-        while len(sequence.rest) > STEP_TOKENS:
-            self._advance([sequence])
+        key, [stop] = _key(prompt), self._tokenize(".")
+        if key not in self._latest:
+            sequence = self._sequence(prompt)
+            self._latest = {key: (self._read([sequence])[0], sequence.past)}
+        first, past = self._latest[key]
         tokens = [self._tokenize(f" {reply}")[: prompt.max_tokens] for reply in replies]
-        following = self._decoder.branches(sequence.past, sequence.rest, list(map(self._embed, tokens)))
-        totals, at = [], 0
-        for first, *rest in tokens:
-            inner = following[np.arange(len(rest)) + at + 1, rest].sum()
-            at += 1 + len(rest)
-            totals.append(float(following[0, first] + inner + np.logaddexp(*following[at, [stop, self._stop]])))
-        return totals
+        following = self._decoder.branches(past, list(map(self._embed, tokens)))
+        ends = np.cumsum(list(map(len, tokens)))
+        return [
+            float(first[row[0]] + following[np.arange(end - len(row), end - 1), row[1:]].sum())
+            + float(np.logaddexp(*following[end - 1, [stop, self._stop]]))
+            for row, end in zip(tokens, ends, strict=True)
+        ]
 
     def _vision_graph(self, weights: Weights) -> Any:
         """Processors that have bf16 also have the 8-bit products that cannot overflow."""
         build = partial(vision_graph, config=self._config)
-        has_bf16 = "BF16" in ov.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        has_bf16 = is_x86() and "BF16" in ov.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         return rounded(weights, build, self._config["vision_config"]["image_size"]) if has_bf16 else build(weights)
 
     def _continue(self, batch: list[_Sequence]) -> list[Reply]:
@@ -109,6 +113,7 @@ class SmolVLM:
             return following.max(-1).tolist(), following.argmax(-1).tolist()
 
         first, limits = self._read(batch), [sequence.max_tokens for sequence in batch]
+        self._latest = {s.key: (row, s.past) for s, row in zip(batch, first, strict=True)}
         self._decoder.start([s.past for s in batch], max(len(s.tokens) for s in batch) + max(limits))
         replies, totals = greedy((first.max(-1).tolist(), first.argmax(-1).tolist()), advance, limits, [self._stop])
         return [Reply(self._tokenizer.decode(row).strip(), total) for row, total in zip(replies, totals, strict=True)]
@@ -147,32 +152,26 @@ class SmolVLM:
         context = self._config["text_config"]["max_position_embeddings"]
         if len(tokens) + prompt.max_tokens > context:
             raise ContextOverflowError(f"the prompt has {len(tokens)} tokens and the model takes {context}: shorten it")
-        # Rounding depends on where a prompt is cut and on what shares the pass. So the parts that are kept, the
-        # pictures and the line after them, are cut by the prompt alone and read alone, whatever is in the cache.
-        cuts = [0]
-        if prompt.pictures:
-            cuts.append(len(tokens) - len(text) - len(self._closing))
-            if self._newline in text and "?" not in prompt.text.partition("\n")[0]:  # a question will not recur
-                cuts.append(cuts[-1] + text.index(self._newline) + 1)
-        past = self._decoder.nothing
-        for start, end in pairwise(cuts):
-            past = np.concatenate([past, self._part(prompt.pictures, tokens[:end], start, past)], 2)
-        return _Sequence(tokens, past, self._embed(tokens[cuts[-1] :]), prompt.max_tokens)
+        # Rounding depends on where a prompt is cut and on what shares the pass. So the part that is kept, the
+        # pictures and the line after them, is cut by the prompt alone and read alone, whatever is in the cache.
+        cut = len(tokens) - len(text) - len(self._closing) if prompt.pictures else 0
+        if cut and self._newline in text and "?" not in prompt.text.partition("\n")[0]:  # a question will not recur
+            cut += text.index(self._newline) + 1
+        past = self._prefix(prompt.pictures, tokens[:cut]) if cut else self._decoder.nothing
+        return _Sequence(tokens, past, self._embed(tokens[cut:]), prompt.max_tokens, _key(prompt))
 
-    def _part(self, pictures: Sequence[Prepared], tokens: list[int], start: int, past: Floats) -> Floats:
-        """The keys and values of the tokens from `start` on."""
+    def _prefix(self, pictures: Sequence[Prepared], tokens: list[int]) -> Floats:
         key = *(picture.key for picture in pictures), *tokens
-        added = self._prefixes.get(key)
-        if added is None:
-            sequence = _Sequence(tokens, past, self._embed(tokens[start:]), 0)
-            if not start:
-                seen = progress.counted(pictures, "Encoding pictures", len(pictures))
-                sequence.rest[np.equal(tokens, self._image)] = np.concatenate([self._see(picture) for picture in seen])
+        past = self._prefixes.get(key)
+        if past is None:
+            sequence = _Sequence(tokens, self._decoder.nothing, self._embed(tokens), 0)
+            seen = progress.counted(pictures, "Encoding pictures", len(pictures))
+            sequence.rest[np.equal(tokens, self._image)] = np.concatenate([self._see(picture) for picture in seen])
             self._read([sequence])
-            added = np.ascontiguousarray(sequence.past[:, :, start:])
+            past = sequence.past
             with suppress(ValueError):  # it is larger than the whole cache
-                self._prefixes[key] = added
-        return added
+                self._prefixes[key] = past
+        return past
 
     @cachedmethod(lambda self: self._features, lambda self, prepared: prepared.key)
     def _see(self, prepared: Prepared) -> Floats:
@@ -188,6 +187,10 @@ class SmolVLM:
 
     def _tokenize(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+
+def _key(prompt: Prompt) -> object:
+    return prompt.text, *(picture.key for picture in prompt.pictures)
 
 
 def _of_like_length(batch: list[_Sequence]) -> list[list[int]]:

@@ -11,7 +11,7 @@ from readreel.methods.tracked.per_view.collection import across
 from readreel.methods.tracked.per_view.gathering import gathered
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.planner import plan_of
-from readreel.methods.tracked.planner.plan import Plan
+from readreel.methods.tracked.planner.plan import Expects, Plan
 from readreel.methods.tracked.profiles import profile_of
 from readreel.models import VisionLanguageModel
 from readreel.models.embedder import Embedder
@@ -43,10 +43,10 @@ class PerView:
     def inquiry(self, clip: Clip, plan: Plan, model: VisionLanguageModel) -> Inquiry:
         self.extractor.fetch()  # even if this question has no need of it, so that the next one works offline
 
-        def ask(question: str) -> Answer:
+        def ask(question: str, expects: Expects) -> Answer:
             """Only ever for a value, which asks nothing further."""
-            own = replace(plan_of(question, self.embedder), sort="value", part=plan.part)
-            return self._answer(replace(self.inquiry(clip, own, model), ask=lambda _: Answer("")))
+            own = replace(plan_of(question, self.embedder), sort="value", expects=expects, part=plan.part)
+            return self._answer(replace(self.inquiry(clip, own, model), ask=lambda *_: Answer("")))
 
         return Inquiry(clip, plan, model, self.embedder, self.extractor, self.room, ask)
 

@@ -64,7 +64,9 @@ def colours(inquiry: Inquiry) -> Iterator[Candidate]:
     plan = inquiry.plan
     places = written(inquiry, plan.subject) or written(inquiry, plan.anchor)
     if not places and plan.part == "lettering":
-        places = written(inquiry, inquiry.ask(f"What is written in the {plan.subject} {plan.anchor}?").best_guess)
+        places = written(
+            inquiry, inquiry.ask(f"What is written in the {plan.subject} {plan.anchor}?", "text").best_guess
+        )
     for place in places[:1]:
         if pair := inquiry.gallery.colours([place.view])[0].get(place.lines[0].box):
             yield placed(pair.ink if plan.part == "lettering" else pair.ground, place)
@@ -84,7 +86,7 @@ def amount(inquiry: Inquiry, phrase: str) -> tuple[float, float, tuple[Evidence,
     """The number that a phrase is or names, how surely, and where. It is NaN if there is none."""
     if phrase.lstrip("$£€-")[:1].isdigit():
         return number_in(phrase), 1.0, ()
-    answer = inquiry.ask(f"What number is the {phrase}?")
+    answer = inquiry.ask(f"What is the {phrase}?", "number")
     return number_in(answer.best_guess), answer.confidence or 0.0, answer.evidence[:1]
 
 

@@ -39,7 +39,7 @@ def cells(inquiry: Inquiry) -> Iterator[Candidate]:
                     is_label = is_chosen and at == 0 and plan.expects not in NUMERIC
                     place = Evidence(view.time, cell.box.clipped(view.crop), cell.text)
                     support = fit * max(columns[at], 0.8 * is_label)
-                    cues = {"cell": 1, "row named": fit, "chosen by name": support * is_chosen}
+                    cues = {"cell": 1, "row named": fit, "chosen": support * is_chosen}
                     yield derived(cell.text, support, place, **cues)
 
 

@@ -16,7 +16,13 @@ FOLDS = 5
 CHOICE_PULL, CONFIDENCE_PULL = 1.0, 2.0
 RIGHT_ANSWERS_LOST = 0.04  # to declining: more declines more of what is not in the video
 STEPS, RATE = 400, 0.1
-UNFITTED = Chooser({}, {}, 0.0)
+#: Where a fit starts. These cues say that a candidate is what the plan asks for, and are too rare to learn alone.
+UNFITTED = Chooser(
+    {"support": 3, "chosen": 3, "on time": 3, "pointed at": 3, "title": 2, "settled": 3, "found": 2, "tally": 2}
+    | {"passed over": -2, "one for many": -2, "wrong sort": -3, "no option": -3, "text missing": -2, "all echo": -2},
+    {"share": 2, "support": 3},
+    0.0,
+)
 
 
 class Lesson(NamedTuple):

@@ -34,14 +34,17 @@ def gathered(inquiry: Inquiry) -> Gathered:
         return Gathered(list((bearings.moments if plan.sort == "moment" else bearings.sides)(inquiry)), {})
     queried = {"list": tallies, "count": tallies, "choice": bearings.options}.get(plan.sort, lambda _: ())
     candidates = list(queried(inquiry))
-    if settling := [each for each in candidates if each.cues["support"] >= SETTLES]:
-        return Gathered([max(settling, key=lambda each: each.cues["support"])], {})
+    candidates = sorted(candidates, key=lambda each: each.cues["support"])[-1:]
+    if candidates and candidates[0].cues["support"] >= SETTLES and plan.sort != "count":  # a count may be written
+        return Gathered(candidates, {})
     found = [] if plan.expects in SEEN else extracts(inquiry)
     read = readings(inquiry, found)
-    candidates += [*read.candidates, *values(inquiry, read.replies), *cells(inquiry)]
+    candidates += [*read.candidates, *values(inquiry, read), *cells(inquiry)]
     if plan.expects == "colour":
         candidates += bearings.colours(inquiry)
     add_shared_cues(inquiry, candidates, [text for text, _, _ in read.replies], found)
+    for each in read.candidates if plan.sort in ("count", "list") else ():
+        each.cues["one for many"] = 1 - each.cues.get("keywords in line", 0.0)
     for each in candidates if plan.options else ():
         each.cues["no option"] = not any(squeezed(each.text) in squeezed(option) for option in plan.options)
     named = Clues(inquiry.survey, f"{plan.subject} {plan.anchor}")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from readreel.answer import Answer, Evidence
 from readreel.index.clip import Clip
-from readreel.methods.tracked.planner.plan import Plan
+from readreel.methods.tracked.planner.plan import Expects, Plan
 from readreel.models import Prompt, VisionLanguageModel
 from readreel.models.embedder import Embedder
 from readreel.models.extractor import Extractor
@@ -34,7 +34,7 @@ class Inquiry:
     embedder: Embedder
     extractor: Extractor
     room: Room
-    ask: Callable[[str], Answer]
+    ask: Callable[[str, Expects], Answer]
     considered: list[Evidence] = field(default_factory=list)
 
     @cached_property

@@ -12,6 +12,7 @@ from readreel.methods.tracked.per_view.expectation import fits
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import title_of
 from readreel.methods.tracked.per_view.quotes import without_echo
+from readreel.methods.tracked.per_view.values import distinct_values
 from readreel.methods.tracked.planner import plan_of
 from readreel.queries.find import list_signs
 from readreel.queries.judge import Judge
@@ -33,7 +34,7 @@ Items = tuple[Sequence[Evidence], float]  # with their support
 
 def tallies(inquiry: Inquiry) -> Iterator[Candidate]:
     found = [each for source in (_screens, _of_form, _by_words, _listed, _columns) for each in source(inquiry)]
-    found = [(items, support) for items, support in found if items]
+    found = [(items, support) for items, support in (*found, distinct_values(inquiry)) if items]
     if max((support for _, support in found), default=0) < ENOUGH and inquiry.plan.subject:
         found += _judged(inquiry)
     for items, support in found:
@@ -75,10 +76,10 @@ def _by_words(inquiry: Inquiry) -> Iterator[Items]:
     items = []
     for sign in sorted(signs, key=lambda sign: sign.time):
         lines = [track.text for track in inquiry.survey.scenery.lines_of(sign)]
-        if held := [at for at, line in enumerate(lines) if clues.held_in(line)]:
-            if len(set().union(*map(clues.held_in, lines))) == len(clues.keywords):
-                text = " ".join(lines[held[0] : held[-1] + 2])
-                items.append(Evidence(sign.time, sign.box, without_echo(text, subject) or text))
+        if len(set().union(*map(clues.held_in, lines))) == len(clues.keywords):
+            held = [at for at, line in enumerate(lines) if clues.held_in(line)]
+            text = " ".join(lines[held[0] : held[-1] + 2])
+            items.append(Evidence(sign.time, sign.box, without_echo(text, subject) or text))
     yield items, 0.85 if len(items) > 1 else 0.4
 
 

@@ -9,6 +9,7 @@ from readreel.methods.tracked.per_view.expectation import NUMERIC
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import written
 from readreel.methods.tracked.per_view.quotes import Quote
+from readreel.methods.tracked.per_view.readings import Reading
 from readreel.queries.fields import Field, Value, fields_of
 from readreel.queries.figures import with_unit
 from readreel.queries.naming import FITS, scores
@@ -20,9 +21,12 @@ from readreel.words import numbers
 MOST_READ_CLOSELY = 2  # fields, each of which costs a pass over its frames
 
 
-def values(inquiry: Inquiry, replies: Sequence[tuple[str, View, Quote | None]] = ()) -> Iterator[Candidate]:
-    """From the fields that the question names, and from those that the model's replies were read in."""
-    plan = inquiry.plan
+def values(inquiry: Inquiry, read: Reading) -> Iterator[Candidate]:
+    """From the fields that the question names, and from those that the model's replies were read in.
+
+    Where the plan picks one value of a field, the candidates that were `read` as its other values are marked.
+    """
+    plan, replies = inquiry.plan, read.replies
     if plan.expects not in (*NUMERIC, "date") and not plan.extreme:
         return
     groups: dict[tuple[Field, ...], tuple[float, float]] = {}
@@ -40,10 +44,24 @@ def values(inquiry: Inquiry, replies: Sequence[tuple[str, View, Quote | None]] =
         shown = values_of(inquiry, group, closely=is_choosy and at == 0)
         for value, cues in _picked(inquiry, shown, moment):
             text = re.sub(r"^0+(?=\d+$)", "", value.text) if len(shown) > 1 else value.text
-            place = Evidence((value.start + value.end) / 2, value.box, value.text)
             chosen = cues.pop("chosen", 0.0)
-            cues |= {"field": 1, "field quoted": votes, "chosen": chosen, "chosen by name": chosen * support}
-            yield derived(with_unit(text, value.unit), support, place, **cues)
+            others = {number for each in shown for number in numbers(each.text)} - {*numbers(value.text)}
+            for each in read.candidates if chosen else ():
+                each.cues["passed over"] = each.cues.get("passed over") or bool(others.intersection(numbers(each.text)))
+            cues |= {"field": 1, "field quoted": votes, "chosen": chosen * max(support, votes**0.5)}
+            yield derived(with_unit(text, value.unit), support, _place(value), **cues)
+
+
+def distinct_values(inquiry: Inquiry) -> tuple[list[Evidence], float]:
+    """Those of a named field that changes, with the fit of its name."""
+    fields, fit = named_fields(inquiry)
+    shown = {value.text: value for value in reversed(values_of(inquiry, fields, closely=True))}
+    places = [_place(value) for value in sorted(shown.values(), key=lambda value: value.start)]
+    return places, fit * (0.7 if len(fields) == 1 and len(places) > 1 else 0.3)
+
+
+def _place(value: Value) -> Evidence:
+    return Evidence((value.start + value.end) / 2, value.box, value.text)
 
 
 def named_fields(inquiry: Inquiry, phrase: str = "") -> tuple[list[Field], float]:
@@ -107,7 +125,10 @@ def _picked(inquiry: Inquiry, shown: Sequence[Value], moment: float | None) -> l
     plan, measured = inquiry.plan, [value for value in shown if value.value is not None]
     if len({value.text for value in shown}) < 2:
         return [(value, {}) for value in shown[:1]]
-    if moment is not None:
+    given = [at for at, value in enumerate(shown) if numbers(value.text)[:1] == numbers(plan.anchor)[:1]]
+    if given and plan.which in ("before", "after"):
+        best = shown[min(given[0] + 1, len(shown) - 1) if plan.which == "after" else max(0, given[0] - 1)]
+    elif moment is not None:
         best = min(shown, key=lambda value: max(value.start - moment, moment - value.end))
     elif plan.extreme and measured:
         best = max(measured, key=lambda value: plan.extreme * (value.value or 0))

@@ -52,6 +52,8 @@ def _presence(inquiry: Inquiry) -> tuple[dict[str, float], tuple[Evidence, ...]]
         "keywords together": together / (len(clues.keywords) or 1),
         "number missing": Clues(inquiry.survey, " ".join(numbers(plan.question))).coverage < 1
         and bool(numbers(plan.question)),
+        "keywords missing": 1 - clues.coverage,
+        "last keyword missing": Clues(inquiry.survey, " ".join(clues.keywords[-1:])).coverage < 1,
         "meaning found": float(inquiry.survey.nearness(phrase).max(initial=0)),
     }
     return cues, tuple(place.evidence for place in places[:1])
@@ -79,11 +81,14 @@ def _numbers(inquiry: Inquiry) -> Settled | None:
     """A small model agrees to whatever is put to it, so it is asked for the values, and those are compared."""
     plan = inquiry.plan
     if plan.check == "value" and SHADES.intersection(words(plan.anchor)):
-        seen = inquiry.ask(f"What colour is the {plan.subject}?")
+        seen = inquiry.ask(f"What colour is the {plan.subject}?", "colour")
         return bool({*words(seen.best_guess)} & {*words(plan.anchor)}), seen.confidence or 0, seen.evidence[:1]
-    if not plan.subject or not plan.anchor or (plan.check == "value" and not plan.anchor.lstrip("$£€-")[:1].isdigit()):
+    subject = plan.subject or " ".join(word for word in keywords(plan.question) if not numbers(word))
+    if not subject or not plan.anchor or (plan.check == "value" and not plan.anchor.lstrip("$£€-")[:1].isdigit()):
         return None
-    (one, sure, here), (other, also_sure, there) = amount(inquiry, plan.subject), amount(inquiry, plan.anchor)
+    # One moment is enough for "ever".
+    most = {1: "highest ", -1: "lowest ", 0: ""}[plan.extreme] if "ever" in words(plan.question) else ""
+    (one, sure, here), (other, also_sure, there) = amount(inquiry, most + subject), amount(inquiry, plan.anchor)
     if math.isnan(one + other) or (here and here == there):
         return None
     holds = (one - other) * plan.extreme > 0 if plan.check == "compare" else one == other
