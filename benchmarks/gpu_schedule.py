@@ -3,7 +3,7 @@
     PYTHONPATH=src python benchmarks/gpu_schedule.py          # a CUDA GPU with 80 GB
     PYTHONPATH=src python benchmarks/gpu_schedule.py --tiny   # a small model on the CPU, to try the script
 
-The model is Qwen2.5-VL-7B's architecture with random weights, and every reply is five tokens. The clock covers all
+The model is Qwen2.5-VL-7B's architecture with random weights, and an answer is five tokens. The clock covers all
 that lies between finished pictures and replies: hashing, resizing, tokenizing and the model. It leaves out decoding
 and text spotting. The schedules are constants here, so that the script needs only torch and transformers.
 """
@@ -30,17 +30,15 @@ QUESTIONS_A_CLIP = 3, 4  # in turn
 FRAME = 1280, 720
 WINDOW = 768, 432  # α = 0.6
 WINDOWS, ANSWER_FRAMES = 40, 10  # 10 s at 1 fps, with text in all four windows and a key region in every frame
-VIEWS_A_CLIP = {"crop": 8, "close-up": 6, "frame": 2}
-VIEWS_A_QUESTION = {"crop": 2, "close-up": 3, "frame": 1}
-MORE_VIEWS = {"crop": 6, "close-up": 4, "frame": 2}
-READING_WORDS, QUESTION_WORDS = 22, 10
+# The joint answerer's median request on real clips: three frames, five close-ups and a log. Its reply cites a source.
+SMALL_FRAME, CLOSE_UP, FRAMES_SENT, CLOSE_UPS_SENT, CLOSE_UPS_A_CLIP = (610, 343), (354, 266), 3, 5, 12
+LOG_TOKENS, CITED_TOKENS, QUESTION_WORDS = 1350, 10, 10
 
 YES_NO = "yes", "no"
 SCORE = "Question: {}\nDoes this image show what the question asks about? Answer yes or no."
 ANSWER = "{}\nAnswer the question using a single word or phrase."
-READING = "Reference OCR token: {}\n"
 WORDS = "north south exit road street bank cafe hotel open closed speed limit stop left right sale park city mile way"
-CORPUS = [SCORE, ANSWER, READING, f" {WORDS} Yes No", "user assistant", *WORDS.split()] * 4  # a token for each word
+CORPUS = [SCORE, ANSWER, f" {WORDS} Yes No", "user assistant", *WORDS.split()] * 4  # a token for each word
 
 
 class Clip(NamedTuple):
@@ -69,15 +67,11 @@ def sfa_clip(number):
     return Clip(questions, pictures | {"window": [noise(draw, WINDOW) for _ in range(WINDOWS)]}, draw)
 
 
-def tracked_clip(number, frame=FRAME):
+def tracked_clip(number):
     draw = random.Random(number)
-    sizes = {
-        "crop": lambda: (draw.randint(100, 400), draw.randint(100, 400)),
-        "close-up": lambda: (draw.randint(250, 600),) * 2,
-        "frame": lambda: frame,
-    }
-    pictures = {kind: [noise(draw, sizes[kind]()) for _ in range(count)] for kind, count in VIEWS_A_CLIP.items()}
-    return Clip(questions_of(draw, number), pictures, draw)
+    frames = [noise(draw, SMALL_FRAME) for _ in range(FRAMES_SENT)]
+    close_ups = [noise(draw, CLOSE_UP) for _ in range(CLOSE_UPS_A_CLIP)]
+    return Clip(questions_of(draw, number), {"frame": frames, "close-up": close_ups}, draw)
 
 
 def published_on_transformers(network, processor, windows_at_once, clip):
@@ -115,28 +109,12 @@ def sfa(model, clip, keeps_windows=False):
         yield
 
 
-def tracked(model, clip, together=False, room=VIEWS_A_QUESTION):
-    """The method asks one question at a time. `together` shows what sharing calls between questions would gain."""
-    seen = {}
-
-    def shortlist():
-        for kind, count in room.items():
-            for number in clip.draw.sample(range(VIEWS_A_CLIP[kind]), count):
-                if (kind, number) not in seen:
-                    reading = READING.format(sentence(clip.draw, READING_WORDS))
-                    seen[kind, number] = reading, model.encode([clip.pictures[kind][number]])
-                yield seen[kind, number]
-
-    for questions in [clip.questions] if together else [[question] for question in clip.questions]:
-        answers, checks = [], []
-        for question in questions:
-            views = list(shortlist())
-            answers += [Prompt(text + ANSWER.format(question), view, None, REPLY_TOKENS) for text, view in views]
-            text, view = clip.draw.choice(views)
-            checks.append(Prompt(text + SCORE.format(question), view))
-        model.generate(answers)
-        model.choose(checks, YES_NO)
-        yield from questions
+def tracked(model, clip, reply_tokens=CITED_TOKENS):
+    """One request a question, with a log and close-ups that are chosen for it."""
+    for question in clip.questions:
+        pictures = model.encode([*clip.pictures["frame"], *clip.draw.sample(clip.pictures["close-up"], CLOSE_UPS_SENT)])
+        model.generate([Prompt(f"{sentence(clip.draw, LOG_TOKENS)} {question}", pictures, None, reply_tokens)])
+        yield
 
 
 class Timing(NamedTuple):
@@ -183,9 +161,9 @@ def main():
     network = tiny(words) if options.tiny else random_qwen.full_size(words, "cuda")
     network.lm_head.weight.data[words.eos_token_id] = 0  # never the likeliest token, so no reply ends early
     device = torch.cuda.get_device_name() if network.device.type == "cuda" else "CPU"
-    text = READING.format(sentence(random, READING_WORDS)) + ANSWER.format(sentence(random, QUESTION_WORDS) + "?")
+    text = sentence(random, LOG_TOKENS)
     print(f"{device}, torch {torch.__version__}, transformers {transformers.__version__}, {network.dtype}")
-    print(f"{network.num_parameters() / 1e9:.2f} billion random weights, {len(words.encode(text))} text tokens a view")
+    print(f"{network.num_parameters() / 1e9:.2f} billion random weights, {len(words.encode(text))} tokens a log")
     print(f"{'seconds a question':52}{'cold':>9}{'first':>9}{'further':>9}{'mean':>9}{'a second':>9}{'n':>6}")
 
     def measure(name, schedule, make_clip, clips, general=False):
@@ -202,9 +180,7 @@ def main():
     ours = measure("tracked", tracked, tracked_clip, many)
     baselines["published, LocalModel"] = measure("published, LocalModel", sfa, sfa_clip, few)
     measure("sfa, which keeps its windows", partial(sfa, keeps_windows=True), sfa_clip, few)
-    measure("tracked with twelve views", partial(tracked, room=MORE_VIEWS), tracked_clip, many)
-    measure("if tracked's frames were 640 × 360", tracked, partial(tracked_clip, frame=(640, 360)), many)
-    measure("if a clip's questions shared their calls", partial(tracked, together=True), tracked_clip, many)
+    measure("tracked, if replies cited nothing", partial(tracked, reply_tokens=REPLY_TOKENS), tracked_clip, many)
 
     print(f"\n{'tracked is this many times faster than':52}{'first':>9}{'further':>9}{'throughput':>12}")
     for name, slow in baselines.items():

@@ -4,7 +4,22 @@ from typing import Annotated
 
 import typer
 
-from readreel.cli import ask, cache, check, dataset, evaluate, lists, mcp, scan, series, serve, subtitles, text, train
+from readreel.cli import (
+    ask,
+    cache,
+    calibrate,
+    check,
+    dataset,
+    evaluate,
+    lists,
+    mcp,
+    scan,
+    series,
+    serve,
+    subtitles,
+    text,
+    train,
+)
 from readreel.cli.failures import explained
 from readreel.cli.terminal import say, watching
 
@@ -26,6 +41,7 @@ app.command("eval")(evaluate.run)
 app.command()(evaluate.score)
 app.command()(evaluate.compare)
 app.command()(evaluate.ablate)
+app.command()(calibrate.calibrate)
 app.command()(serve.serve)
 app.command()(mcp.mcp)
 app.command()(check.check)

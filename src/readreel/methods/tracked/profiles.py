@@ -30,12 +30,15 @@ class Profile(NamedTuple):
 
 def profile_of(model: VisionLanguageModel) -> Profile:
     """The one that `calibrate` wrote for it, or else the shipped one. Nothing is loaded for this."""
-    name = name_of(model)
-    if (path := profile_path(name)).is_file():
+    if (path := profile_path(name_of(model))).is_file():
         return read_profile(path)
-    config = _config_in(name)
-    is_small = config == _SMALL_CONFIG if config else _SMALL_NAME.search(name)
-    return shipped() if is_small else shipped()._replace(answerer="joint")
+    return shipped() if is_small(model) else shipped()._replace(answerer="joint")
+
+
+def is_small(model: VisionLanguageModel) -> bool:
+    """Whether it is the shipped profile's model. A folder is known by what it holds, and any other by its `name`."""
+    config = _config_in(name := name_of(model))
+    return config == _SMALL_CONFIG if config else bool(_SMALL_NAME.search(name))
 
 
 @cache
@@ -61,6 +64,14 @@ def read_profile(path: Path) -> Profile:
         remedy = "delete it, or run `readreel calibrate` again"
         raise DataError(f"{path} is no profile of version {VERSION} ({first_line(error)}): {remedy}") from error
     return Profile(stored.answerer, Chooser(stored.weights, stored.confidence_weights, stored.decline_below))
+
+
+def check_replaceable(path: Path) -> None:
+    try:
+        if path.exists():
+            read_profile(path)
+    except DataError as error:
+        raise DataError(f"{path} is there already, and is no profile: delete it, or choose another --out") from error
 
 
 def write_profile(path: Path, profile: Profile, model: str) -> None:

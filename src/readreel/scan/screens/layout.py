@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from readreel.geometry import Box, in_rows
 from readreel.scan.screens.grid import Grid, grid_of
 from readreel.scan.screens.pieces import BULLETS, Piece
-from readreel.scan.screens.tables import tables_in
+from readreel.scan.screens.tables import tables_in, with_headings_apart
 from readreel.screen import Cell, Row, Screen
 from readreel.words import printable
 
@@ -28,7 +28,7 @@ def screen_of(pieces: Sequence[Piece], start: float, end: float, time: float) ->
         texts = _with_rules(_on_grid(rows, grid))
         cells = tuple(_grid_cells(text, box, grid) for text, box in zip(texts, boxes, strict=True))
     else:
-        cells = tuple(map(_cells, rows))
+        cells = with_headings_apart(list(map(_cells, rows)))
         texts = _in_columns(cells)
     lines = ("\n" * blank + printable(text) for blank, text in zip(_blank_rows(boxes), texts, strict=True))
     return Screen(dedent("\n".join(lines)), start, end, time, (), cells, tables_in(cells), monospaced=bool(grid))

@@ -32,6 +32,30 @@ def tables_in(rows: Sequence[Row]) -> tuple[Table, ...]:
     return tuple(tables)
 
 
+def with_headings_apart(rows: Sequence[Row]) -> tuple[Row, ...]:
+    """Long headings are read as one phrase, which keeps their row out of the table beneath it."""
+    parted = list(rows)
+    for table in tables_in(rows):
+        columns = _columns([table.header, *table.rows])
+        at = next((at for at, row in enumerate(rows) if table.header[0] in row), 0) - 1
+        if at >= 0 and len(rows[at]) > 1:
+            above = tuple(part for cell in rows[at] for part in _parted(cell, columns))
+            if len(above) == len(columns) and _belong_together([above, table.header, table.rows[0]]):
+                parted[at] = above
+    return tuple(parted)
+
+
+def _parted(cell: Cell, columns: Sequence[Box]) -> list[Cell]:
+    """At the space that is nearest to where the next column begins, if the cell reaches over one."""
+    under = [column for column in columns if column.gaps(cell.box)[0] < 0]
+    spaces = {cell.box.x1 + cell.box.width * gap.end() / len(cell.text): gap for gap in re.finditer(" ", cell.text)}
+    if len(under) < 2 or not spaces:
+        return [cell]
+    gap, edge = spaces[min(spaces, key=lambda x: abs(x - under[1].x1))], under[1].x1
+    rest = Cell(cell.text[gap.end() :], cell.box._replace(x1=edge))
+    return [Cell(cell.text[: gap.start()], cell.box._replace(x2=edge - 1)), *_parted(rest, under[1:])]
+
+
 def _may_be_a_cell(cell: Cell) -> bool:
     """Lists side by side are no table."""
     return not _RULE.fullmatch(cell.text) and not (cell.text[:1] in BULLETS and len(cell.text) > 1)

@@ -26,12 +26,11 @@ UNFITTED = Chooser(
 
 
 class Lesson(NamedTuple):
-    """`rights` has a mark for each candidate. A question that is not `answerable` should be declined."""
+    """`rights` has a mark for each candidate. A question whose answer is absent has none that is right."""
 
     video: str
     gathered: Gathered
     rights: list[bool]
-    answerable: bool
 
     def is_right(self, pick: Pick) -> bool:
         return next(

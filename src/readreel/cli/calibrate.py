@@ -1,0 +1,34 @@
+"""`readreel calibrate`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from readreel.cli.options import Json, reader_for, with_settings
+from readreel.cli.terminal import say, say_json
+from readreel.exports.tables import table
+
+
+@with_settings("Model", "Server", "Scan", "OCR")
+def calibrate(
+    questions: Annotated[list[Path], typer.Argument(help="Question files with answers.")],
+    videos: Annotated[list[Path], typer.Option(metavar="DIR", help="The videos: once, or once for each file.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the profile here, and do not use it.")] = None,
+    as_json: Json = False,
+    **settings: Any,
+) -> None:
+    """Fit how a model's answers are chosen and declined, and keep that as its profile."""
+    from readreel.evaluation import calibration
+    from readreel.methods.tracked.profiles import check_replaceable, name_of, profile_path, write_profile
+
+    name = name_of((reader := reader_for(settings)).model)
+    check_replaceable(path := out or profile_path(name))
+    profile, report = calibration.calibrate(questions, videos, reader)
+    write_profile(path, profile, name)
+    if as_json:
+        say_json({"profile": str(path), "answerer": profile.answerer, "cross_validated": report})
+        return
+    say("On videos left out of the fit, with the per-view answerer:")
+    say(table([["", *report], *([count, *(row.get(count, "") for row in report.values())] for count in report["all"])]))
+    say(f"Wrote {path}, with the {profile.answerer} answerer")

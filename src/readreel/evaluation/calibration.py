@@ -1,0 +1,115 @@
+"""A model's profile from labelled questions, with what it scores on videos that it was not fitted to."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from readreel import progress
+from readreel.errors import DataError
+from readreel.evaluation.media import locate_videos
+from readreel.evaluation.metrics import accuracy
+from readreel.evaluation.questions import Question, read_questions
+from readreel.index.clip import Clip
+from readreel.methods.tracked.joint.answerer import Joint
+from readreel.methods.tracked.per_view.answerer import PerView
+from readreel.methods.tracked.per_view.fitting import FOLDS, UNFITTED, Lesson, Outcome, cross_validated, fitted
+from readreel.methods.tracked.per_view.gathering import gathered
+from readreel.methods.tracked.planner import plan_of
+from readreel.methods.tracked.profiles import Profile, is_small, shipped
+from readreel.reader import Reader
+from readreel.words import squeezed
+
+BORROWED = "borrowed"
+BORROWED_SHARE = 0.15  # of the questions: more decline more of what is absent, and lower every confidence
+ENOUGH_ALONE = 500  # questions; fewer only adjust the shipped weights
+SURE = 0.8
+
+
+class Asked(NamedTuple):
+    source: str  # its file's name, or `BORROWED`
+    question: Question
+    video: Path
+
+
+class Calibration(NamedTuple):
+    profile: Profile
+    report: dict[str, Any]
+
+
+def calibrate(files: Sequence[Path], folders: Sequence[Path], reader: Reader) -> Calibration:
+    """`folders` has one for all the files, or one for each."""
+    asked = labelled(files, folders)
+    lessons, joint_rights = [], 0.0
+    is_joint_possible = not is_small(reader.model)
+    for each, clip, lesson in lessons_of(asked, reader):
+        lessons.append((each, lesson))
+        if is_joint_possible and each.question.answers:
+            answer = Joint().answer(clip, each.question.text, reader.model)
+            joint_rights += accuracy(answer.text or "", each.question.answers)
+    start = UNFITTED if len(asked) >= ENOUGH_ALONE else shipped().chooser
+    outcomes = cross_validated([lesson for _, lesson in lessons], start)
+    report = figures([each for each, _ in lessons], outcomes)
+    if is_joint_possible:
+        report["all"]["right when joint"] = int(joint_rights)
+    is_joint = is_joint_possible and joint_rights >= report["all"]["given and right"]
+    chooser = fitted([lesson for _, lesson in lessons], start)
+    return Calibration(Profile("joint" if is_joint else "per-view", chooser), report)
+
+
+def labelled(files: Sequence[Path], folders: Sequence[Path]) -> list[Asked]:
+    if len(folders) not in (1, len(files)):
+        raise DataError("give --videos once, or once for each question file")
+    asked = []
+    for at, file in enumerate(files):
+        questions = [question for question in read_questions(file) if question.answers is not None]
+        videos = locate_videos(questions, folders[at % len(folders)])
+        asked += [Asked(f"{file.absolute().parent.name}/{file.stem}", each, videos[each.video]) for each in questions]
+    if len({each.video for each in asked if each.question.answers}) < FOLDS:
+        raise DataError(f"too few videos have questions with answers: it takes {FOLDS} to check a fit on unseen ones")
+    return asked
+
+
+def lessons_of(asked: Sequence[Asked], reader: Reader) -> Iterator[tuple[Asked, Clip, Lesson]]:
+    """Video by video, with the borrowed questions among them."""
+    answerer = PerView()
+    every = sorted([*asked, *_borrowed(asked, reader, answerer)], key=lambda each: each.video)
+    for each in progress.counted(every, "Questions", len(every)):
+        clip, answers = reader.clip(each.video, end=each.question.cutoff), each.question.answers or ()
+        found = gathered(answerer.inquiry(clip, plan_of(each.question.text, answerer.embedder), reader.model))
+        rights = [bool(accuracy(candidate.text, answers)) for candidate in found.candidates]
+        yield each, clip, Lesson(str(each.video), found, rights)
+
+
+def _borrowed(asked: Sequence[Asked], reader: Reader, answerer: PerView) -> Iterator[Asked]:
+    """Questions put to a clip that they were not written for, and that does not hold their answer."""
+    random = Random(0)
+    clips = [each for each in asked if not reader.clip(each.video).video.is_photo] or list(asked)
+    for each in random.sample(clips, min(len(clips), round(BORROWED_SHARE * len(asked)))):
+        other, plan = random.choice(clips).video, plan_of(each.question.text, answerer.embedder)
+        text = squeezed(" ".join(track.text for track in reader.clip(other).scan().tracks))
+        is_there = any(squeezed(answer) in text for answer in each.question.answers or ())
+        if other != each.video and plan.sort != "yes_no" and not is_there:
+            yield Asked(BORROWED, replace(each.question, answers=(), cutoff=None), other)
+
+
+def figures(asked: Sequence[Asked], outcomes: Sequence[Outcome]) -> dict[str, dict[str, int]]:
+    """Counts for each file, for the borrowed questions, and for all the files."""
+    report: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    for each, outcome in zip(asked, outcomes, strict=True):
+        is_answerable, is_sure = bool(each.question.answers), outcome.confidence >= SURE
+        counts = {
+            "answerable": is_answerable,
+            "given and right": outcome.right and not outcome.declined,
+            "best guess right": outcome.right,
+            "absent": not is_answerable,
+            "absent declined": not is_answerable and outcome.declined,
+            "sure": is_sure,
+            "sure and right": is_sure and outcome.right,
+        }
+        for source in {each.source, BORROWED if each.source == BORROWED else "all"}:
+            for name, count in counts.items():
+                report[source][name] += bool(count)
+    return {source: dict(report[source]) for source in sorted(report, key=lambda name: (name == "all", name))}
