@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 
 FilePath = str | os.PathLike[str]
 Time = float | str | None
+Region = Sequence[float | str] | None
 Result = TypeVar("Result")
 
 LONGEST_QUESTION = 2000  # characters
@@ -152,7 +153,7 @@ class Reader:
         return other
 
     def scan(
-        self, video: Source, start: Time = None, end: Time = None, region: Sequence[float] | None = None
+        self, video: Source, start: Time = None, end: Time = None, region: Region = None
     ) -> Timeline:
         """All the text in a video, or in the `region` (x1, y1, x2, y2) of it."""
         with Files() as files:
@@ -246,14 +247,14 @@ class Reader:
         with Files() as files:
             return transcribe(self.clip(files.one(video)), None if at is None else parse_time(at))
 
-    def subtitles(self, video: Source, region: Sequence[float] | None = None) -> "Subtitles":
+    def subtitles(self, video: Source, region: Region = None) -> "Subtitles":
         """The cues that are burned into the picture, or into a `region` of it."""
         from readreel.queries.subtitles import subtitles_of
 
         with Files() as files:
             return subtitles_of(self.clip(files.one(video)), _part(region=region)[2])
 
-    def series(self, video: Source, what: str = "", region: Sequence[float] | None = None) -> "Series":
+    def series(self, video: Source, what: str = "", region: Region = None) -> "Series":
         """A value over time: the one that is named in plain words, or the one in `region` (x1, y1, x2, y2)."""
         from readreel.queries.series import follow_value
 
@@ -370,7 +371,7 @@ class Reader:
 
 
 def _part(
-    start: Time = None, end: Time = None, region: Sequence[float] | None = None
+    start: Time = None, end: Time = None, region: Region = None
 ) -> tuple[float, float, Box | None]:
     try:
         box = None if region is None else Box(*map(float, region))

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 from fakes import FakeModel
 from find_quality import tally, true_signs
-from media import Caption, draw
+from media import Caption, caption_video, draw
 from scans import line, scan_of
 
 from readreel.errors import UsageError
@@ -54,6 +54,17 @@ def test_a_row_carries_the_dashcams_stamp_of_that_moment(drive):
         stamp = row.stamp
         assert f"{stamp.date} {stamp.clock} N{stamp.latitude:.5f} W{-stamp.longitude:.5f}" == scene.stamp(row.time)
         assert row.sightings > 1
+
+
+def test_a_sign_that_is_passed_before_the_gps_has_a_fix_has_no_position(tmp_path):
+    places = ["N--.---- W--.----"] * 2 + ["N41.2039 W96.1051"] * 2
+    stamps = [Caption(f"2025-06-21 10:00:0{n} {place}", n, n + 1, 10, 240, 18) for n, place in enumerate(places)]
+    signs = Caption("Mill Lane", 0.3, 1.6), Caption("Quarry Road", 2.4, 3.7)
+    rows = Reader(model=likes()).find("all signs", caption_video(tmp_path / "a.mp4", [*stamps, *signs])).hits
+    assert [(row.text, str(row.stamp.date), row.stamp.latitude, row.stamp.longitude) for row in rows] == [
+        ("Mill Lane", "2025-06-21", None, None),
+        ("Quarry Road", "2025-06-21", 41.2039, -96.1051),
+    ]
 
 
 def test_every_format_holds_the_same_rows(command, named, drive, tmp_path):

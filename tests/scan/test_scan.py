@@ -2,9 +2,11 @@
 
 import json
 
+import numpy as np
 import pytest
 from fakes import FixedSpotter
 from media import Caption, caption_video, draw
+from PIL import ImageDraw
 from scans import line
 from tracking_quality import tracking_scores
 
@@ -132,3 +134,24 @@ def test_a_clock_that_is_read_in_two_for_a_moment_stays_one_track():
     end = line("117.14376", 3.5, 3.9, x=12 * 20)
     [clock] = [track for track in mend([*ticks, end]) if track.changes]
     assert [change.text for change in clock.changes] == [tick.text for tick in ticks]
+
+
+# No font here has these, so they are drawn: each stroke is x1, y1, x2, y2 on a grid of nine.
+STROKES = {"山": "4048 0208 8288 0888", "田": "0080 0008 8088 0888 0484 4048", "王": "0080 1474 0888 4048"}
+STROKES |= {"中": "4048 0282 0585 0205 8285", "日": "1070 1018 7078 1474 1878", "上": "4048 4373 0888"}
+
+
+def test_columns_read_downwards_and_from_the_right(reader):
+    picture = draw([])
+    for x, column in ((260, "山田中日"), (205, "王上山")):
+        for row, character in enumerate(column):
+            for stroke in STROKES[character].split():
+                ends = np.array(list(stroke), int) * 4 + [x, 30 + 42 * row] * 2
+                ImageDraw.Draw(picture).line(ends.tolist(), "white", 3)
+    assert [sign.text for sign in reader.scan(picture).signs] == ["山田中日\n王上山"]
+
+
+def test_a_slide_that_stays_for_long_is_no_watermark_and_is_found(reader, tmp_path):
+    slide = [Caption("Caching", x=20, y=8), Caption("Memcached", x=40, y=120)]
+    [hit] = reader.search("memcached", caption_video(tmp_path / "a.mp4", slide, 32, (320, 180))).hits
+    assert (hit.text, hit.start, hit.end, hit.overlay, hit.doubt) == ("Memcached", 0, 32, False, None)

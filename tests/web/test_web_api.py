@@ -151,7 +151,7 @@ def test_scan_paths_search_and_exports_agree(client):
     [path] = client.get(f"{video}/paths", params={"start": 0, "end": 1}).json()
     [hit] = client.get("/api/search", params={"query": "stop"}).json()["hits"]
     assert track["box"] == path["path"][0][1:] == hit["box"]
-    assert (hit["video"], f"/api/videos/{hit['video_id']}") == ("stop.mp4", video)
+    assert (hit["video"], f"/api/videos/{hit['video_id']}", hit["doubt"]) == ("stop.mp4", video, None)
     assert client.get(f"{video}/paths", params={"start": 5, "end": 6}).json() == []
     for form in ("json", "csv", "srt", "vtt", "icdar", "roadtext"):
         assert "STOP" in client.get(f"{video}/export", params={"format": form}).text

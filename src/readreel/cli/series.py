@@ -34,7 +34,7 @@ def series(
         _check_plot(picture, video, output)
     elif plot_to:
         raise UsageError("a plot cannot go to stdout: give --plot the name of a file")
-    result = readreel.Reader(**settings).series(video, what, None if region is None else region.split(","))  # type: ignore[arg-type]
+    result = readreel.Reader(**settings).series(video, what, None if region is None else region.split(","))
     warn(result.warnings, video)
     write(writer("values", form)(result, Options()), output)
     if picture:

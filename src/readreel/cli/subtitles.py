@@ -42,7 +42,7 @@ def subtitles(
         check_output(output, videos)
     for video in videos:
         try:
-            found = reader.subtitles(video, region and region.split(","))
+            found = reader.subtitles(video, None if region is None else region.split(","))
         except (VideoError, UsageError) as error:
             if len(videos) == 1:
                 raise

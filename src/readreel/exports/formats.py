@@ -117,5 +117,5 @@ def export(result: Any, format: str) -> str:
         columns = spreadsheets.SIGN_COLUMNS if listed else spreadsheets.HIT_COLUMNS
         return "".join(writer("hits", format)(result, Options(columns=columns)))
     sorts: dict[str, Sort] = {"cues": "cues", "sections": "screens", "values": "values", "tracks": "timelines"}
-    sort = next((sort for part, sort in sorts.items() if hasattr(result, part)), "answers")
+    sort: Sort = next((sort for part, sort in sorts.items() if hasattr(result, part)), "answers")
     return "".join(writer(sort, format)([result] if isinstance(result, Timeline | Answer) else result, Options()))

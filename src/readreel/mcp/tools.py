@@ -16,7 +16,7 @@ from readreel.mcp.library import Library
 from readreel.mcp.replies import LONGEST_TEXT, MOST_ROWS, Json, page, reply
 from readreel.queries.hits import Found
 from readreel.queries.look import look
-from readreel.queries.passages import Passage, passages
+from readreel.queries.inscriptions import Inscription, inscriptions
 from readreel.reader import Reader
 from readreel.screen import Screen
 from readreel.timecodes import parse_time
@@ -58,8 +58,8 @@ class Tools:
         marks stamps, captions and logos, `unclear` an unsure reading, and `rivals` are other ways to read it.
         """
         clip = self.reader.clip(self.library.video(video), start, end)
-        rows = [row for row in passages(clip.scan()) if row.start <= clip.end and row.end >= clip.start]
-        return reply(page("rows", rows, _passage, offset, limit), clip.scan().warnings)
+        rows = [row for row in inscriptions(clip.scan()) if row.start <= clip.end and row.end >= clip.start]
+        return reply(page("rows", rows, _inscription, offset, limit), clip.scan().warnings)
 
     def search(
         self,
@@ -147,7 +147,7 @@ class Tools:
         return reply(hits, list(map(self.library.reworded, [*found.errors, *found.warnings])))
 
 
-def _passage(row: Passage) -> Json:
+def _inscription(row: Inscription) -> Json:
     times = {name: round(getattr(row, name), 2) for name in ("start", "end", "time")}
     rivals = () if row.source.changes else row.source.rivals[:RIVALS_SHOWN]
     marks = {"overlay": row.source.overlay, "unclear": row.unclear, "rivals": rivals}

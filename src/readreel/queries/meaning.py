@@ -6,7 +6,7 @@ from typing import Any
 
 from readreel.models.embedder import Embedder
 from readreel.queries.hits import Hit
-from readreel.queries.passages import passages
+from readreel.queries.inscriptions import inscriptions
 from readreel.queries.phrase import Phrase
 from readreel.timeline import Timeline
 from readreel.words import is_number, numbers, printable, words
@@ -32,16 +32,16 @@ class Meaning:
         self._vector = embedder.stored_vectors(wording)[0] if wording else None
 
     def hits(self, timeline: Timeline) -> Iterator[Akin]:
-        sure = [(passage, _parts(passage.text)) for passage in passages(timeline) if not passage.unclear]
+        sure = [(each, _parts(each.text)) for each in inscriptions(timeline) if not each.unclear]
         texts = sorted({part for _, parts in sure for part in parts})
         if self._vector is None or not texts:
             return
         nearness = dict(zip(texts, (self._embedder.stored_vectors(texts) @ self._vector).tolist(), strict=True))
-        for passage, parts in sure:
-            best, text = max(map(nearness.__getitem__, parts), default=0.0), printable(passage.text)
+        for each, parts in sure:
+            best, text = max(map(nearness.__getitem__, parts), default=0.0), printable(each.text)
             if best >= NEAR and self._numbers.issubset(numbers(text)) and not self._phrase.score(text):
-                start, end, time = (round(time, 3) for time in (passage.start, passage.end, passage.time))
-                yield Akin(timeline.video, text, start, end, time, passage.box, round(best, 3), passage.source.overlay)
+                start, end, time = (round(time, 3) for time in (each.start, each.end, each.time))
+                yield Akin(timeline.video, text, start, end, time, each.box, round(best, 3), each.source.overlay)
 
 
 def _parts(text: str) -> list[str]:

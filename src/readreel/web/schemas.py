@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from readreel.index.catalogue import Doubt
 from readreel.web.library import State
 
 Box = Annotated[tuple[int, int, int, int], Field(description="x1, y1, x2, y2, in pixels as a player shows them.")]
@@ -134,6 +135,7 @@ class Hit(Placed):
     video: str
     video_id: str
     score: float
+    doubt: Doubt | None = Field(description="Set if the text lost the vote, or was not read surely.")
     sightings: int | None = Field(None, description="Only `find` fills in this and what follows.")
     rivals: list[str] = []
     stamp: Stamp | None = None

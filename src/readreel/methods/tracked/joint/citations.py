@@ -75,7 +75,8 @@ def _place_in(passage: Passage, text: str, focus: Focus) -> Evidence:
     """The cells that say the answer; or else the line that the question or the moment points at; or else all of it."""
 
     def promise(line: Line) -> tuple[float, int]:
-        return max(_likeness(text, part.text) for part in (line, *line.cells)), len(focus.held_by(line.text))
+        parts = [line.text, *(cell.text for cell in line.cells)]
+        return max(_likeness(text, part) for part in parts), len(focus.held_by(line.text))
 
     line = max(passage.lines, key=promise)
     if promise(line)[0]:

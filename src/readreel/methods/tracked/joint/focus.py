@@ -90,7 +90,8 @@ class Focus:
         held = [{word for text in lines for word in found[text]} for lines in texts]
         counts = Counter(word for some in held for word in some)
         weights = {word: 1 / (1 + math.log(count)) for word, count in counts.items()}
-        return np.array([sum(weights[word] for word in some) for some in held]) / (sum(weights.values()) or 1)
+        total = sum(weights.values()) or 1
+        return np.array([sum(weights[word] for word in some) / total for some in held])
 
     def _at_moments(self, clip: Clip) -> np.ndarray:
         moments = self.moments(clip)

@@ -49,7 +49,7 @@ def excerpts(ranked: Sequence[Ranked], focus: Focus, room: int, names: Names) ->
 
 def log_of(chosen: dict[Passage, str], names: Names) -> list[str]:
     """Video by video, in order of time."""
-    lines = []
+    lines: list[str] = []
     in_order = sorted(chosen, key=lambda each: (names.order(each.clip), round(each.start, 1), each.box.y1))
     for _, group in groupby(in_order, lambda each: id(each.clip)):
         passages = list(group)

@@ -15,7 +15,7 @@ export function searchScreen(main, { signal, query }) {
   const input = h("input.grow", { type: "search", required: true, maxlength: 500, value: query.get("text"), "aria-label": "What to look for", "data-focus": true });
   const overlays = h("input", { type: "checkbox", checked: query.has("stamps") });
   const [hint, results] = [h("span.muted.grow"), h("div", { "aria-live": "polite" })];
-  const stamps = h("label.row.muted", overlays, "Include watermarks and stamps");
+  const stamps = h("label.row.muted", overlays, "Rank watermarks and stamps like other text");
 
   function choose(chosen) {
     mode = chosen;
@@ -67,5 +67,5 @@ function card(hit) {
   const crop = [x - across, y - down, x + across, y + down].map(Math.round);
   return h("li.card.tile", h("a", { href: watchAddress(hit.video_id, hit) },
     h(".poster", h("img", { src: frameAddress(hit.video_id, hit.time, 480, crop), alt: "", loading: "lazy" }), hit.end > 0 && h("span.badge", clock(hit.time))),
-    h("strong", { dir: "auto", title: hit.text }, oneLine(hit.text))), h(".row", h("span.muted.cut", hit.video)));
+    h("strong", { dir: "auto", title: hit.text }, oneLine(hit.text))), h(".row", h("span.muted.cut", hit.video), hit.doubt && h("span.tag", "unsure")));
 }

@@ -7,7 +7,7 @@ from readreel.geometry import Box
 from readreel.timeline import Reading, Timeline, Track
 
 
-class Passage(NamedTuple):
+class Inscription(NamedTuple):
     """`time` and `box` are where to look for it."""
 
     text: str
@@ -19,19 +19,19 @@ class Passage(NamedTuple):
     unclear: bool
 
 
-def passages(timeline: Timeline) -> list[Passage]:
+def inscriptions(timeline: Timeline) -> list[Inscription]:
     """In the order in which they appear."""
     changing = {track.id for track in timeline.tracks if track.changes}
     signs = [sign for sign in timeline.signs if changing.isdisjoint(sign.tracks)]
     grouped = {track for sign in signs for track in sign.tracks}
     sure = [*signs, *(track for track in timeline.tracks if track.id not in grouped)]
-    return sorted([*_of(sure, False), *_of(list(timeline.unclear), True)], key=lambda passage: passage.start)
+    return sorted([*_of(sure, False), *_of(list(timeline.unclear), True)], key=lambda inscription: inscription.start)
 
 
-def _of(sources: list[Track], unclear: bool) -> Iterator[Passage]:
+def _of(sources: list[Track], unclear: bool) -> Iterator[Inscription]:
     for source in sources:
         for reading in source.readings:
-            yield Passage(reading.text, reading.start, reading.end, *_clearest(source, reading), source, unclear)
+            yield Inscription(reading.text, reading.start, reading.end, *_clearest(source, reading), source, unclear)
 
 
 def _clearest(source: Track, reading: Reading) -> tuple[float, Box]:
