@@ -27,8 +27,8 @@ STOPPED = "readreel: stopped: by Ctrl+C; finished work is kept"
 def video(tmp_path):
     """Each test has other pictures, so that none finds its work in the shared cache."""
     x = next(PLACES)
-    captions = [Caption(f"Item {n}", n / 2, (n + 1) / 2, x) for n in range(8)]
-    return caption_video(tmp_path / "talk.mp4", captions)
+    captions = [Caption(f"Item {n}", n / 2, (n + 1) / 2, x) for n in range(4)]
+    return caption_video(tmp_path / "talk.mp4", captions, 2, (320, 180))
 
 
 def test_a_full_disk_says_so_and_keeps_the_earlier_output(video, tmp_path, empty_cache):
@@ -45,7 +45,7 @@ def test_a_full_disk_says_so_and_keeps_the_earlier_output(video, tmp_path, empty
     [line] = failed.stderr.splitlines()
     assert (failed.returncode, (tmp_path / "out.json").read_text()) == (1, before)
     assert "out.json" in line and "disk space" in line
-    assert "Item 7" in before
+    assert "Item 3" in before
 
 
 def test_a_closed_pipe_ends_quietly(video):
@@ -91,9 +91,9 @@ def interrupted(arguments, is_under_way):
         return run.wait(8), re.sub(r"\AUsing .*", "", run.stderr.read()).strip()
 
 
-def test_ctrl_c_in_a_scan_leaves_the_cache_sound(drive, empty_cache, command):
-    assert interrupted(["scan", drive], lambda: any(empty_cache.glob("index/*.lock"))) == (130, STOPPED)
-    assert "LIMIT" in command("scan", drive).out
+def test_ctrl_c_in_a_scan_leaves_the_cache_sound(video, empty_cache, command):
+    assert interrupted(["scan", video], lambda: any(empty_cache.glob("index/*.lock"))) == (130, STOPPED)
+    assert "Item 3" in command("scan", video).out
 
 
 def test_ctrl_c_does_not_wait_for_a_server_that_hangs(video):
@@ -114,7 +114,7 @@ EVAL = "eval", "questions.json", "--videos", ".", "--out", "run", "--method", "f
         ("Reading frames", ASK),
         ("Encoding pictures", ASK),
         ("Looking", ASK),
-        ("Reading talk", ("text", "talk.mp4")),
+        ("Scanning", ("text", "talk.mp4")),
         ("Judging signs", ("find", "item numbers", "talk.mp4")),
         ("Drawing the sheet", ("scan", "talk.mp4", "-o", "sheet.html")),
         ("Answering", EVAL),

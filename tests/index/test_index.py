@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("empty_cache")
 
 @pytest.fixture
 def video(tmp_path):
-    return caption_video(tmp_path / "a.mp4", [Caption("NORTH GATE"), Caption("EXIT 47", 3, y=200)], 6)
+    return caption_video(tmp_path / "a.mp4", [Caption("NORTH GATE"), Caption("EXIT 47", 3, y=130)], 6, (320, 180))
 
 
 @pytest.fixture

@@ -157,7 +157,8 @@ def test_the_model_calls_every_query_on_a_real_scan(video):
     answer = Reader(model=model).ask(video, "What is the third number?")
     first, second, third = model.generated
     assert (len(second.pictures) - len(first.pictures), second.pictures[-1].size) == (1, (448, 151))
-    assert re.search(r'TEXT 0:01.5 gave:\n.*\n *" *Queue 102"\nSEARCH "queue" gave:\n.*Queue 101', second.text)
+    assert re.search(r'TEXT 0:01.5 gave:\n.*\n *" *Queue 102"\nSEARCH "queue" gave:\n', second.text)
+    assert sorted(re.findall(r"Queue (\d+)", second.text.split('"queue" gave:')[1])) == ["101", "102", "103", "104"]
     assert re.search(r'SERIES "queue" gave:\n.*"101", .*"104"', third.text)
     assert ("there is no t99" in third.text, answer.text) == (True, "103")
 

@@ -113,7 +113,7 @@ def test_a_picture_that_the_processor_refuses_is_an_error(parts):
 
 @pytest.mark.parametrize("method", ["plain", "sfa", "tracked"])
 def test_every_method_runs_on_it(folder, tmp_path, method):
-    answer = Reader(method, folder).ask(counting_video(tmp_path / "a.mp4"), "What?")
+    answer = Reader(method, folder, answerer="per-view").ask(counting_video(tmp_path / "a.mp4"), "What?")
     assert answer.best_guess
     assert (answer.model, bool(answer.evidence)) == (str(folder), True)
 

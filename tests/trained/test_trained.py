@@ -17,10 +17,9 @@ from readreel import progress
 from readreel.errors import DataError, ModelUnavailableError
 from readreel.evaluation.questions import Question
 from readreel.models.registry import Lazy
-from readreel.models.tokens import greedy
 from readreel.reader import Reader
 from readreel.trained import Recipe, Trained, checkpoint, train
-from readreel.trained.baseline import Sample, attending
+from readreel.trained.baseline import Sample, attending, best_answers
 from readreel.trained.features import Squares, feature_files
 from readreel.trained.frame_model import ANSWER_PIECES
 from readreel.trained.regions import PHOC_SIZE, Regions, phoc
@@ -123,7 +122,7 @@ def test_no_place_sees_padding_or_a_later_step():
 
 def test_a_model_that_would_say_nothing_declines_with_its_best_guess():
     steps = torch.tensor([[[0.7, 0.1, 0.2], [0.4, 0.3, 0.3]], [[0.9, 0.05, 0.05]] * 2]).log()
-    silent, unsure = greedy(lambda said: steps[said.shape[1] - 1], torch.ones(2, 1, dtype=torch.long), 0, 5)
+    silent, unsure = best_answers(lambda said: steps[said.shape[1] - 1], torch.ones(2, 1, dtype=torch.long), 0, 5)
     assert silent == ([2], pytest.approx(0.18), True)
     assert (unsure.tokens, unsure.declined) == ([1], False)
 
@@ -174,7 +173,7 @@ def test_git_answers_as_it_was_trained_to(recipe, photos):
         return model.network(pieces, pixel_values=pixels, use_cache=False).logits[:, -1].log_softmax(-1)
 
     with torch.no_grad():
-        [said], guess = greedy(following, question[:, :1], model.sep, ANSWER_PIECES), model.answer(sample)
+        [said], guess = best_answers(following, question[:, :1], model.sep, ANSWER_PIECES), model.answer(sample)
     assert len(said.tokens) > 3
     assert (guess.text, guess.confidence) == (model.spelled(said.tokens), pytest.approx(said.confidence, 1e-3, 0))
 

@@ -10,17 +10,21 @@ from typing import NamedTuple
 
 from readreel.geometry import Box
 from readreel.index.clip import Clip
+from readreel.queries.subtitle_repairs import Centred, in_turn
 from readreel.scan.assembly import GLIMPSE
 from readreel.scan.efforts import CAPTIONS
 from readreel.scan.signs import COLUMN, in_reading_order
 from readreel.timeline import Reading, Timeline, Track
 from readreel.words import has_ideographs
 
+Anchor = Callable[[Box], float]
+
 LONGEST_STAY = 20.0  # seconds: a line that stays longer is a title or a label
 SAME_SIZE = 1.3  # times the height: boxes differ this much between lines with and without descenders
 SHORT_LINE = 0.3  # more, for a line of one character, around which the detector leaves more room
 CENTRED = 0.06  # of the picture's width
 USUAL_STAY, USUAL_LENGTH = 4.0, 12  # seconds and characters, past which a cue speaks no more for its style
+IN_ROW = 0.6  # of the taller box: less lets in more lines that ran into other text, and more of that text
 TOGETHER = 0.2  # seconds: lines that come this nearly at once are one cue
 LOW = 0.7  # of the picture's height, from where on subtitles may be set flush left
 NOTHING = "no subtitles were found: give their place with --region, or see all the text with `readreel scan`"
@@ -41,10 +45,13 @@ def subtitles_of(clip: Clip, region: Box | None = None) -> Subtitles:
         for text, start, end in track.readings
         if end - start < LONGEST_STAY
     ]
-    styles = [style for anchor in _ANCHORS for style in _styles(lines, anchor)]
-    merits = [_merit(style, timeline, region is not None) for style in styles]
-    best = styles[merits.index(max(merits))] if any(merits) else []
-    cues = list(_cues(_in_band(best, timeline)))
+    styles = [(style, anchor) for anchor in _ANCHORS for style in _styles(lines, anchor)]
+    merits = [_merit(style, anchor, timeline, region is not None) for style, anchor in styles]
+    best, anchor = styles[merits.index(max(merits))] if any(merits) else ([], None)
+    best = _in_band(best, timeline)
+    if anchor is _centre:
+        best = list(_mended(clip, timeline, region, best, lines))
+    cues = list(_cues([line for line in in_turn(clip, best) if line.end > line.start]))
     return Subtitles(cues, [*timeline.warnings, *[NOTHING] * (not cues)])
 
 
@@ -65,11 +72,15 @@ def _is_column(line: Track) -> bool:
     return line.box.height > COLUMN * line.box.width and has_ideographs(line.text)
 
 
+def _centre(box: Box) -> float:
+    return box.centre[0]
+
+
 # Where a line is set from: its centre, its left edge, or for a column its top.
-_ANCHORS: tuple[Callable[[Box], float], ...] = (lambda box: box.centre[0], lambda box: box.x1, lambda box: box.y1)
+_ANCHORS: tuple[Anchor, ...] = (_centre, lambda box: box.x1, lambda box: box.y1)
 
 
-def _styles(lines: Sequence[Track], anchor: Callable[[Box], float]) -> list[list[Track]]:
+def _styles(lines: Sequence[Track], anchor: Anchor) -> list[list[Track]]:
     """Lines of one size that are set from one place. The longest of each shows it best."""
     styles: list[list[Track]] = []
     for line in sorted(lines, key=lambda line: -len(line.text)):
@@ -86,9 +97,9 @@ def _styles(lines: Sequence[Track], anchor: Callable[[Box], float]) -> list[list
     return styles
 
 
-def _merit(style: Sequence[Track], timeline: Timeline, placed: bool) -> float:
+def _merit(style: Sequence[Track], anchor: Anchor, timeline: Timeline, placed: bool) -> float:
     """Subtitles fill much of the time, keep changing, and are centred or low. What is neither counts for nothing."""
-    centred = abs(median(line.box.centre[0] for line in style) / timeline.width - 0.5) < CENTRED
+    centred = anchor is _centre and abs(median(_centre(line.box) for line in style) / timeline.width - 0.5) < CENTRED
     low = median(line.box.y2 for line in style) > LOW * timeline.height
     place = 1 + low if centred else 0.7 * low if not _is_column(style[0]) else 1
     cues = list(_cues(style))
@@ -107,6 +118,23 @@ def _in_band(style: Sequence[Track], timeline: Timeline) -> list[Track]:
         return sum(rows[row + step] for step in (-1, 0, 1)) > 1 or line.box.y2 > LOW * timeline.height
 
     return list(filter(is_usual, style)) or list(style)
+
+
+def _mended(
+    clip: Clip, timeline: Timeline, region: Box | None, style: Sequence[Track], lines: Sequence[Track]
+) -> Iterator[Track]:
+    """A centred style's lines, with those in its rows that belong to it once they are framed about its centre."""
+    size, members = median(map(_size, style)), set(map(id, style))
+    axis = median(_centre(line.box) for line in style)
+    axis = timeline.width / 2 if abs(axis - timeline.width / 2) < size / 2 else axis
+    rows = {round(line.box.centre[1]): line.box for line in sorted(style, key=lambda line: -abs(_size(line) - size))}
+    others = [t for t in (*timeline.tracks, *timeline.unclear) if t.stays_put and not t.box.x1 < axis < t.box.x2]
+    centred = Centred(clip, clip.video.bounds.clipped(region or clip.video.bounds), axis, others)
+    for line in lines:
+        row = min(rows.values(), key=lambda row: abs(row.centre[1] - line.box.centre[1]))
+        level = -row.gaps(line.box)[1] > IN_ROW * max(row.height, line.box.height)
+        if mended := (level and centred.reread(line, row)) or (id(line) in members and line):
+            yield mended
 
 
 def _cues(lines: Sequence[Track]) -> Iterator[Reading]:
