@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PYTEST := $(BIN)/pytest -q --numprocesses 2 --dist loadfile --no-loadscope-reorder
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 
 .PHONY: demo test test-slow test-all lint docs chromium
@@ -10,12 +11,13 @@ demo: $(INSTALLED)
 	$(BIN)/readreel ask demo/videos/drive_000.mp4 "What is the speed limit?" --evidence demo/evidence
 
 test: $(INSTALLED)
-	$(BIN)/pytest -q -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-slow: $(INSTALLED) chromium
-	$(BIN)/pytest -q -m slow
+	$(PYTEST) -m slow
 
-test-all: test test-slow
+test-all: $(INSTALLED) chromium
+	$(PYTEST)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

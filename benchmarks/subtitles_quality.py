@@ -32,7 +32,10 @@ def main():
             seconds, duration = time.perf_counter() - began, Video(video).duration
             played, spent = played + duration, spent + seconds
             print(f"{video.stem:24}{duration:6.1f} s{duration / seconds:6.1f}× playing speed", flush=True)
-        print(f"{'all':24}{played:6.1f} s{played / spent:6.1f}×, in {time.process_time() - worked:.1f} s of CPU", flush=True)
+        print(
+            f"{'all':24}{played:6.1f} s{played / spent:6.1f}×, in {time.process_time() - worked:.1f} s of CPU",
+            flush=True,
+        )
         subprocess.run([sys.executable, arguments.scorer, arguments.folder, out], check=True)
 
 

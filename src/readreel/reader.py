@@ -152,9 +152,7 @@ class Reader:
             other._latest = self._latest
         return other
 
-    def scan(
-        self, video: Source, start: Time = None, end: Time = None, region: Region = None
-    ) -> Timeline:
+    def scan(self, video: Source, start: Time = None, end: Time = None, region: Region = None) -> Timeline:
         """All the text in a video, or in the `region` (x1, y1, x2, y2) of it."""
         with Files() as files:
             timeline = self.index.scan(files.one(video), *_part(start, end, region))
@@ -370,9 +368,7 @@ class Reader:
         return key, Clip(opened, self.index, *opened.span(*times))
 
 
-def _part(
-    start: Time = None, end: Time = None, region: Region = None
-) -> tuple[float, float, Box | None]:
+def _part(start: Time = None, end: Time = None, region: Region = None) -> tuple[float, float, Box | None]:
     try:
         box = None if region is None else Box(*map(float, region))
     except (TypeError, ValueError):

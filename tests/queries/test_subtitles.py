@@ -1,9 +1,14 @@
 """Subtitles that are burned into drawn clips."""
 
+from dataclasses import replace
+
 import av
 import pytest
 from media import FPS, Caption, caption_video
+from scans import line
 
+from readreel.geometry import Box
+from readreel.queries.subtitle_repairs import Centred, in_turn
 from readreel.reader import Reader
 from readreel.synthetic.boards import font
 
@@ -82,3 +87,35 @@ def test_a_line_that_runs_into_a_logo_is_read_without_it(tmp_path, x):
     said = [("Look.", 0.2, 1.2), ("The harbour is behind those", 1.2, 2.2), ("two hills.", 2.2, 3.2)]
     logo = Caption("NEWS", x=x, y=232, size=SIZE)
     assert cues(caption_video(tmp_path / "a.mp4", [logo, *(centred(*cue) for cue in said)], 3.4)) == said
+
+
+def test_a_banner_that_outlasts_the_cues_is_no_part_of_them(tmp_path):
+    said = [("Good evening.", 0.4, 1.4), ("Here is the news.", 1.4, 2.4), ("It has rained.", 2.4, 3.4)]
+    banner = centred("STORM HITS THE COAST", 0, 3.8, y=198)
+    assert cues(caption_video(tmp_path / "a.mp4", [banner, *(centred(*cue) for cue in said)], 3.8)) == said
+
+
+@pytest.mark.parametrize(
+    ("lines", "mended"),
+    [
+        ([("Where is the boat?", 0.3, 1.4), ("without us.", 0.8, 2.7)], [(0.3, 1.4), (1.4, 2.7)]),
+        ([("Where is the boat?", 0.3, 2.0), ("without us.", 1.4, 2.7)], [(0.3, 1.4), (1.4, 2.7)]),
+        ([("Where is the boat?", 0.3, 0.8), ("here is the boat?", 0.8, 1.4)], [(0.3, 1.4)]),
+        ([("It leaves from gate 1", 0.3, 0.8), ("It leaves from gate 12", 0.8, 1.4)], [(0.3, 0.8), (0.8, 1.4)]),
+    ],
+)
+def test_one_place_holds_one_line_at_a_time(film, lines, mended):
+    tracks = [replace(line(*each), box=Box(125, 228, 355, 260)) for each in lines]
+    assert [(track.start, track.end) for track in in_turn(Reader().clip(film), tracks)] == mended
+
+
+@pytest.mark.parametrize(("text", "left"), [("is the boat?", 212), ("here is the boat?", 152)])
+def test_a_line_that_lost_its_beginning_is_read_again(film, text, left):
+    clip, cut = Reader().clip(film), replace(line(text, 1, 1.4), box=Box(left, 228, 352, 260))
+    assert Centred(clip, clip.video.bounds, WIDTH / 2, []).reread(cut, cut.box).text == "Where is the boat?"
+
+
+def test_a_line_with_a_wide_space_is_whole(tmp_path):
+    said = [("Wait       for me", 0.2, 1.2), ("Come       along now", 1.2, 2.2)]
+    found = cues(caption_video(tmp_path / "a.mp4", [centred(*cue) for cue in said], 2.4))
+    assert found == [(" ".join(text.split()), start, end) for text, start, end in said]

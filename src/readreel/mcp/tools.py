@@ -15,8 +15,8 @@ from readreel.jpeg import jpeg
 from readreel.mcp.library import Library
 from readreel.mcp.replies import LONGEST_TEXT, MOST_ROWS, Json, page, reply
 from readreel.queries.hits import Found
-from readreel.queries.look import look
 from readreel.queries.inscriptions import Inscription, inscriptions
+from readreel.queries.look import look
 from readreel.reader import Reader
 from readreel.screen import Screen
 from readreel.timecodes import parse_time

@@ -1,5 +1,6 @@
 """What is known of subtitles mends the scan's lines: they are centred, and one place holds one line at a time."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,16 +11,18 @@ from readreel.geometry import Box
 from readreel.index.clip import Clip
 from readreel.scan.detector import upright
 from readreel.scan.fragments import PAUSE, SURE
+from readreel.scan.screens.pieces import is_sure
 from readreel.scan.spotter import Recognition
 from readreel.timeline import Track
-from readreel.words import has_another_number, squeezed
+from readreel.words import numbers, squeezed
 
-LOST_END = 0.8  # times the height, by which one side is the shorter: less reads more frames again, for nothing
+LOST_END = 0.3  # times the height, by which one side is the shorter: less reads more frames again, for nothing
 MARGIN = 0.15  # times the height, that the detector leaves around a line: more clips its letters, less lets others in
 OTHER_TEXT = 70  # fuzz.partial_ratio, between the letters that are dropped and the text that stood there
 PART = 90  # fuzz.partial_ratio, between a line and the same with more at one end
 SLIP = 85  # fuzz.ratio, between two readings of one line
 SAME_PLACE = 0.5  # of the smaller box
+_END_MARKS = re.compile(r"^[-–—♪¿¡…]|^\.{2,3}|\.{2,3}$|[—♪…?!]$")  # which the detector often leaves out
 
 
 class Centred(NamedTuple):
@@ -51,10 +54,22 @@ class Centred(NamedTuple):
                 dropped = old[len(new) :] if leans_right else old[: max(0, len(old) - len(new))]
                 is_better = any(fuzz.partial_ratio(dropped, text) >= OTHER_TEXT for text in met if dropped)
             else:
-                is_better = len(new) > len(old) + 1  # a speck of scenery reads as one letter
+                # A speck of scenery reads as one doubtful letter, or one dot.
+                grew = len(new) > len(old) + (not is_sure(reading))
+                is_better = grew or (new == old and _marks(reading.text) > _marks(line.text))
             if is_better and reading.confidence > SURE and fuzz.partial_ratio(old, new) >= PART:
                 return replace(line, text=reading.text.strip(), box=place, confidence=SURE)
         return None
+
+
+def with_end_marks(line: Track) -> Track:
+    """The vote drops a dash or dots that only some sightings took in."""
+    alike = (text for text in (line.text, *line.rivals) if squeezed(text) == squeezed(line.text))
+    return replace(line, text=max(alike, key=_marks))
+
+
+def _marks(text: str) -> int:
+    return len("".join(_END_MARKS.findall(text.strip())))
 
 
 def in_turn(clip: Clip, lines: Sequence[Track]) -> Iterator[Track]:
@@ -66,7 +81,7 @@ def in_turn(clip: Clip, lines: Sequence[Track]) -> Iterator[Track]:
         for old in [old for old in showing if _share_a_place(old.box, line.box)]:
             showing.remove(old)
             if _say_the_same(old, line):
-                best = max(old, line, key=lambda each: (each.confidence > SURE, each.end - each.start))
+                best = max(old, line, key=lambda each: (each.confidence > SURE, len(squeezed(each.text))))
                 line = replace(best, start=min(old.start, line.start), end=max(old.end, line.end))
             else:
                 change = _change(clip, old, line)
@@ -81,9 +96,12 @@ def _share_a_place(one: Box, other: Box) -> bool:
 
 
 def _say_the_same(one: Track, other: Track) -> bool:
-    """Two sure readings that differ at all are two lines."""
-    sure = min(one.confidence, other.confidence) > SURE or has_another_number(one.text, other.text)
-    return fuzz.ratio(squeezed(one.text), squeezed(other.text)) >= (100 if sure else SLIP)
+    """Two sure readings that differ are two lines, unless one has only lost a letter at its end."""
+    short, long = sorted((squeezed(one.text), squeezed(other.text)), key=len)
+    is_clipped = short in (long, long[1:], long[:-1]) and abs(one.box.width - other.box.width) < one.box.height / 2
+    is_doubtful = min(one.confidence, other.confidence) <= SURE
+    may_slip = (is_clipped or is_doubtful) and numbers(one.text) == numbers(other.text)
+    return fuzz.ratio(short, long) >= (SLIP if may_slip else 100)
 
 
 def _change(clip: Clip, old: Track, new: Track) -> float:

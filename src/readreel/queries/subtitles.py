@@ -1,16 +1,17 @@
 """Burned-in subtitles, told from all the other text by their place, their size and their coming and going."""
 
 import math
-from collections import Counter
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from readreel.geometry import Box
+from readreel.geometry import Box, side_by_side
 from readreel.index.clip import Clip
-from readreel.queries.subtitle_repairs import Centred, in_turn
+from readreel.queries.subtitle_repairs import Centred, in_turn, with_end_marks
 from readreel.scan.assembly import GLIMPSE
 from readreel.scan.efforts import CAPTIONS
 from readreel.scan.signs import COLUMN, in_reading_order
@@ -21,6 +22,7 @@ Anchor = Callable[[Box], float]
 
 LONGEST_STAY = 20.0  # seconds: a line that stays longer is a title or a label
 SAME_SIZE = 1.3  # times the height: boxes differ this much between lines with and without descenders
+NEAR_SIZE = 1.7  # the same, in the subtitles' own rows: more lets in other text, and less loses lines
 SHORT_LINE = 0.3  # more, for a line of one character, around which the detector leaves more room
 CENTRED = 0.06  # of the picture's width
 USUAL_STAY, USUAL_LENGTH = 4.0, 12  # seconds and characters, past which a cue speaks no more for its style
@@ -39,19 +41,20 @@ def subtitles_of(clip: Clip, region: Box | None = None) -> Subtitles:
     """Subtitles are large and plain, so a light scan reads them. Within a `region`, any place will do."""
     timeline = replace(clip.index, effort=CAPTIONS).scan(clip.video.path, region=region)
     lines = [
-        replace(track, text=text, start=start, end=end, changes=())
+        with_end_marks(replace(track, text=text, start=start, end=end, changes=()))
         for track in (*timeline.tracks, *filter(_is_worth_a_cue, timeline.unclear))
         if track.stays_put and not _is_stamp(track)
         for text, start, end in track.readings
         if end - start < LONGEST_STAY
     ]
+    lines = _whole(lines)
     styles = [(style, anchor) for anchor in _ANCHORS for style in _styles(lines, anchor)]
     merits = [_merit(style, anchor, timeline, region is not None) for style, anchor in styles]
     best, anchor = styles[merits.index(max(merits))] if any(merits) else ([], None)
     best = _in_band(best, timeline)
     if anchor is _centre:
         best = list(_mended(clip, timeline, region, best, lines))
-    cues = list(_cues([line for line in in_turn(clip, best) if line.end > line.start]))
+    cues = list(_cues(_without_banners([line for line in in_turn(clip, best) if line.end > line.start])))
     return Subtitles(cues, [*timeline.warnings, *[NOTHING] * (not cues)])
 
 
@@ -62,6 +65,26 @@ def _is_worth_a_cue(track: Track) -> bool:
 
 def _is_stamp(track: Track) -> bool:
     return track.overlay or (bool(track.changes) and sum(map(str.isalpha, track.text)) < len(track.text) / 2)
+
+
+def _whole(lines: Sequence[Track]) -> list[Track]:
+    """The detector splits a line at a wide space, and neither part is then centred."""
+    whole: list[Track] = []
+    for line in sorted(lines, key=lambda line: (line.start, line.box.x1)):
+        for at in range(bisect_left(whole, line.start - TOGETHER, key=lambda line: line.start), len(whole)):
+            if _is_beside(other := whole[at], line):
+                text = " ".join(part.text for part in sorted((other, line), key=lambda part: part.box.x1))
+                whole[at] = replace(other, text=text, box=Box.around([other.box, line.box]))
+                break
+        else:
+            whole.append(line)
+    return whole
+
+
+def _is_beside(one: Track, other: Track) -> bool:
+    small, large = sorted((one.box.height, other.box.height))
+    is_near = side_by_side(one.box, other.box) and one.box.gaps(other.box)[0] < CAPTIONS.widest_space * small
+    return is_near and large < SAME_SIZE * small and abs(one.end - other.end) < TOGETHER and not _is_column(one)
 
 
 def _size(line: Track) -> float:
@@ -110,20 +133,47 @@ def _merit(style: Sequence[Track], anchor: Anchor, timeline: Timeline, placed: b
 
 
 def _in_band(style: Sequence[Track], timeline: Timeline) -> list[Track]:
-    """Without a title that only happens to be set alike: each line comes with others, or where another stood."""
-    rows = Counter(round(line.box.centre[1] / _size(style[0])) for line in style)
+    """Without text that only happens to be set alike: a cue is low, or stands where one did at another time."""
+    rows = [round(line.box.centre[1] / _size(style[0])) for line in style]
+    starts: dict[int, list[float]] = defaultdict(list)
+    for line, row in zip(style, rows, strict=True):
+        for near in (row - 1, row, row + 1):
+            starts[near].append(line.start)
+    reused = {row for row, times in starts.items() if max(times) - min(times) > TOGETHER}
+    low = sorted((line for line in style if line.box.y2 > LOW * timeline.height), key=lambda line: line.start)
+    low_starts = [line.start for line in low]
 
-    def is_usual(line: Track) -> bool:
-        row = round(line.box.centre[1] / _size(style[0]))
-        return sum(rows[row + step] for step in (-1, 0, 1)) > 1 or line.box.y2 > LOW * timeline.height
+    def intrudes(line: Track) -> bool:
+        """Subtitles that move up, out of the way of credits, leave their own place empty."""
+        earlier = bisect_left(low_starts, line.start - TOGETHER)
+        return bool(earlier) and low[earlier - 1].end > line.start + TOGETHER
 
-    return list(filter(is_usual, style)) or list(style)
+    elsewhere = (line.start for line, row in zip(style, rows, strict=True) if row in reused and not intrudes(line))
+    usual = sorted([*low_starts, *elsewhere])
+    return [line for line in style if _between(usual, line.start - TOGETHER, line.start + TOGETHER)] or list(style)
+
+
+def _without_banners(lines: Sequence[Track]) -> list[Track]:
+    """A line that stays while two cues come and go is no part of either."""
+    by_start = sorted(lines, key=lambda line: line.start)
+    starts = [line.start for line in by_start]
+
+    def is_banner(line: Track) -> bool:
+        later = (by_start[at] for at in _between(starts, line.start + TOGETHER, line.end))
+        passing = [other for other in later if other.end < line.end - TOGETHER]
+        return bool(passing) and passing[-1].start - passing[0].start > TOGETHER
+
+    return [line for line in by_start if not is_banner(line)]
+
+
+def _between(times: Sequence[float], start: float, end: float) -> range:
+    return range(bisect_left(times, start), bisect_right(times, end))
 
 
 def _mended(
     clip: Clip, timeline: Timeline, region: Box | None, style: Sequence[Track], lines: Sequence[Track]
 ) -> Iterator[Track]:
-    """A centred style's lines, with those in its rows that belong to it once they are framed about its centre."""
+    """A centred style's lines, with those in its rows that the detector gave a poor box."""
     size, members = median(map(_size, style)), set(map(id, style))
     axis = median(_centre(line.box) for line in style)
     axis = timeline.width / 2 if abs(axis - timeline.width / 2) < size / 2 else axis
@@ -133,8 +183,16 @@ def _mended(
     for line in lines:
         row = min(rows.values(), key=lambda row: abs(row.centre[1] - line.box.centre[1]))
         level = -row.gaps(line.box)[1] > IN_ROW * max(row.height, line.box.height)
-        if mended := (level and centred.reread(line, row)) or (id(line) in members and line):
+        if mended := level and centred.reread(line, row):
             yield mended
+        elif id(line) in members or _is_alike(line, row, axis):
+            yield line
+
+
+def _is_alike(line: Track, row: Box, axis: float) -> bool:
+    """In that row or the next, and so nearly centred that its size may be further off."""
+    is_near = abs(_centre(line.box) - axis) < row.height / 2 and row.gaps(line.box)[1] < row.height / 2
+    return is_near and 1 / NEAR_SIZE < line.box.height / row.height < NEAR_SIZE
 
 
 def _cues(lines: Sequence[Track]) -> Iterator[Reading]:

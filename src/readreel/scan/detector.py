@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -120,7 +121,7 @@ def upright(box: Box) -> Detection:
     return Detection(np.array(corners, np.float32), box)
 
 
-def rejoined(lines: Sequence[Detection], known: Iterable[Box]) -> list[Detection]:
+def rejoined(lines: Sequence[Detection], known: Iterable[Box], widest_space: float) -> list[Detection]:
     """The detector splits a line at a wide space in some frames. Where it was whole before, it is made so again."""
     nearby: Vicinity[Detection] = Vicinity()
     for line in lines:
@@ -131,7 +132,9 @@ def rejoined(lines: Sequence[Detection], known: Iterable[Box]) -> list[Detection
             for key, line in nearby.near(box).items()
             if stays_put(box, line.box._replace(x1=box.x1)) and -box.gaps(line.box)[0] > 0.5 * line.box.height
         )
-        if len(parts := dict(level)) > 1:
+        parts = dict(level)
+        gaps = (one.gaps(other)[0] for one, other in pairwise(sorted(line.box for line in parts.values())))
+        if len(parts) > 1 and max(gaps) <= widest_space * box.height:
             whole = Box.around(nearby.remove(key).box for key in parts)
             nearby.add(upright(whole), whole)
     return nearby.all()

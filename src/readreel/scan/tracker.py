@@ -105,7 +105,7 @@ class Tracker:
             found = detector.clearest(self._spotter, frame.pixels, [*lines, *found, *coarse])
         smallest = max(SMALLEST, self._effort.smallest * min(self._frame.width, self._frame.height))
         fixed = (trail.expected for trail in self._trails if trail.end is None and trail.is_fixed)
-        return detector.rejoined([line for line in found if line.height >= smallest], fixed)
+        return detector.rejoined([line for line in found if line.height >= smallest], fixed, self._effort.widest_space)
 
     def _link(self, lines: Sequence[Detection], glance: Glance) -> set[Trail]:
         """Extends or starts a trail for each line, and returns those trails."""
