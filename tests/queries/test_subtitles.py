@@ -119,3 +119,10 @@ def test_a_line_with_a_wide_space_is_whole(tmp_path):
     said = [("Wait       for me", 0.2, 1.2), ("Come       along now", 1.2, 2.2)]
     found = cues(caption_video(tmp_path / "a.mp4", [centred(*cue) for cue in said], 2.4))
     assert found == [(" ".join(text.split()), start, end) for text, start, end in said]
+
+
+def test_lines_that_are_set_flush_left_are_all_taken_though_one_is_centred(tmp_path):
+    long = centred("Nobody has crossed this valley.", 0.2, 1.4)
+    short = centred("We wait.", 1.6, 2.4)._replace(x=long.x)
+    found = cues(caption_video(tmp_path / "a.mp4", [long, short], 2.6))
+    assert found == [(long.text, 0.2, 1.4), (short.text, 1.6, 2.4)]

@@ -48,9 +48,7 @@ def subtitles_of(clip: Clip, region: Box | None = None) -> Subtitles:
         if end - start < LONGEST_STAY
     ]
     lines = _whole(lines)
-    styles = [(style, anchor) for anchor in _ANCHORS for style in _styles(lines, anchor)]
-    merits = [_merit(style, anchor, timeline, region is not None) for style, anchor in styles]
-    best, anchor = styles[merits.index(max(merits))] if any(merits) else ([], None)
+    best, anchor = _likeliest(lines, timeline, region is not None)
     best = _in_band(best, timeline)
     if anchor is _centre:
         best = list(_mended(clip, timeline, region, best, lines))
@@ -118,6 +116,17 @@ def _styles(lines: Sequence[Track], anchor: Anchor) -> list[list[Track]]:
         else:
             styles.append([line])
     return styles
+
+
+def _likeliest(lines: Sequence[Track], timeline: Timeline, placed: bool) -> tuple[list[Track], Anchor | None]:
+    styles = ((style, anchor) for anchor in _ANCHORS for style in _styles(lines, anchor))
+    rated = [(merit, *each) for each in styles if (merit := _merit(*each, timeline, placed))]
+    if not rated:
+        return [], None
+    _, best, anchor = max(rated, key=lambda each: each[0])
+    # A long line that is set flush left may happen to be centred.
+    chosen = set(map(id, best))
+    return next(((style, its) for _, style, its in rated if chosen < set(map(id, style))), (best, anchor))
 
 
 def _merit(style: Sequence[Track], anchor: Anchor, timeline: Timeline, placed: bool) -> float:
@@ -192,7 +201,8 @@ def _mended(
 def _is_alike(line: Track, row: Box, axis: float) -> bool:
     """In that row or the next, and so nearly centred that its size may be further off."""
     is_near = abs(_centre(line.box) - axis) < row.height / 2 and row.gaps(line.box)[1] < row.height / 2
-    return is_near and 1 / NEAR_SIZE < line.box.height / row.height < NEAR_SIZE
+    size = max(line.box.height, line.box.width * (len(line.text) == 1))  # a character may be flat, as the Chinese 1 is
+    return is_near and 1 / NEAR_SIZE < size / row.height < NEAR_SIZE
 
 
 def _cues(lines: Sequence[Track]) -> Iterator[Reading]:

@@ -19,4 +19,4 @@ class Effort:
 # No one size finds both large and small text, and taking turns costs no more than a middling size does.
 THOROUGH = Effort(0.35, (900_000, 300_000), 1, True)
 FAST = Effort(1.0, (300_000,), 0, False)
-CAPTIONS = Effort(0.4, (330_000,), 0, False, 0.028, screens=False, widest_space=1.5)
+CAPTIONS = Effort(0.4, (330_000,), 0, False, 0.028, screens=False, widest_space=2.0)
