@@ -11,6 +11,7 @@ from readreel.queries.figures import decimal_mark, figures_in, value_of
 from readreel.queries.gauge import Look
 from readreel.queries.naming import FITS, scores
 from readreel.queries.runs import Run, runs_in, smoothed
+from readreel.timeline import Sighting
 from readreel.video import Video
 
 
@@ -179,3 +180,11 @@ def test_a_refusal_says_what_there_is(command, panel, arguments, code, said):
     result = command("series", panel, *arguments)
     assert (result.code, result.out) == (code, "")
     assert all(part in result.err for part in said), result.err
+
+
+def test_an_unclear_number_that_once_ran_into_its_neighbours_keeps_its_own_place_and_label():
+    own, merged = Box(20, 40, 92, 60), Box(20, 40, 240, 60)
+    path = tuple(Sighting(n / 4, merged if n == 4 else own) for n in range(8))
+    score = replace(line("001300 x02 1-2"), box=merged, path=path)
+    [field] = fields_of(replace(scan_of(line("ANNA", x=20, y=18)), unclear=(score,)))
+    assert (field.box, field.label, field.values[0].text) == (own, "ANNA", "001300")

@@ -14,6 +14,8 @@ from readreel.errors import UsageError
 from readreel.reader import Reader
 from readreel.scan.fragments import mend
 from readreel.scan.ppocr import PPOCR
+from readreel.synthetic.boards import font
+from readreel.video.encoder import write_video
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +71,24 @@ def test_typing_is_never_blended(reader, tmp_path):
     assert texts[-1] == line
     assert len(texts) <= 3
     assert all(line.startswith(text) for text in texts)
+
+
+def test_a_line_that_is_typed_fast_is_one_track(reader, tmp_path):
+    line = "We should wait here"
+    keys = [Caption(line[:2], 0.15, 0.55, x=20, size=26), Caption(line, 0.55, x=20, size=26)]
+    assert timeline(reader.scan(caption_video(tmp_path / "a.mp4", keys, 1.2))) == [(line, 0.2, 1.2)]
+
+
+def test_small_dim_digits_that_change_are_read_again(reader, tmp_path):
+    def frame(number):
+        picture = draw([Caption(f"Step {number // 10}", y=300)], size=(1300, 720), ground=(25, 30, 35))
+        value = "13.411" if number < 10 else "12.887"
+        ImageDraw.Draw(picture).text((350, 70), f"min {value}ms", (150, 50, 50), font("DejaVuSans", 12))
+        return np.asarray(picture)
+
+    write_video(tmp_path / "a.mp4", map(frame, range(20)), 10)
+    read = [each for each in timeline(reader.scan(tmp_path / "a.mp4")) if each[0].startswith("min")]
+    assert read == [("min 13.411ms", 0, 1), ("min 12.887ms", 1, 2)]
 
 
 def test_a_ticker_is_read_whole_and_once(reader, tmp_path):

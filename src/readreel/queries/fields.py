@@ -22,6 +22,7 @@ LAPSE = 2.0  # seconds for which a number that moves may be lost and still be th
 BREAK = 1200.0  # seconds for which a fixed place is remembered, as a scoreboard's must be through half-time
 FIRM_LABEL = 0.65  # labels this sure tell two fields in one place apart
 SNUG = 1.4  # times the height of a line's lower boxes
+RUN_TOGETHER = 1.4  # times a line's usual width: less splits a line whose end is often missed
 SWAY = 0.12  # of its height, by which the boxes of a fixed number may differ
 LOG_LINES = 3  # lines that must come at different times to make a log, and not a table
 SAME_LABEL = 70  # likeness out of 100: lower forgives more misreadings, and joins more strangers
@@ -136,8 +137,7 @@ class Field:
     @cached_property
     def snug_lines(self) -> list[tuple[Showing, Box]]:
         """The usual box of each showing's line, leaving out boxes so tall that they must hold another line."""
-        heights = sorted(seen.box.height for showing in self.showings for seen in showing.sightings)
-        most = SNUG * heights[len(heights) // 6]
+        most = _tallest_snug(seen for showing in self.showings for seen in showing.sightings)
         boxes = ((each, [seen.box for seen in each.sightings if seen.box.height <= most]) for each in self.showings)
         return [(showing, median_box(snug)) for showing, snug in boxes if snug]
 
@@ -241,8 +241,25 @@ def alike(one: str, other: str) -> bool:
     return fuzz.partial_ratio(fold(one), fold(other)) >= SAME_LABEL
 
 
+def _tallest_snug(sightings: Iterable[Sighting]) -> float:
+    heights = sorted(seen.box.height for seen in sightings)
+    return SNUG * heights[len(heights) // 6]
+
+
+def _as_mostly_seen(track: Track) -> Track:
+    """A number that is hard to read loses the vote to the few sightings in which it ran into its neighbours."""
+    tallest = _tallest_snug(track.path)
+    snug = [seen for seen in track.path if seen.box.height <= tallest]
+    usual = median_box(seen.box for seen in snug)
+    if track.changes or not track.stays_put or track.box.width < RUN_TOGETHER * usual.width:
+        return track
+    own = max(figures_in(track.text), key=lambda figure: part_of(track.box, figure).iou(usual), default=None)
+    path = tuple(seen for seen in snug if seen.box.width < RUN_TOGETHER * usual.width)
+    return replace(track, text=own.text, box=usual, path=path) if own and path else track
+
+
 def _showings(timeline: Timeline) -> Iterator[Showing]:
-    tracks = [*timeline.tracks, *timeline.unclear]
+    tracks = [*timeline.tracks, *map(_as_mostly_seen, timeline.unclear)]
     around = Surroundings(timeline.tracks)
     for track in tracks:
         for text, start, end in (reading[:3] for reading in track.readings):

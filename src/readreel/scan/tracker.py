@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import cycle
 
 from rapidfuzz import fuzz
@@ -43,6 +44,8 @@ class Tracker:
 
     def update(self, glance: Glance) -> None:
         still = glance.still and self._effort.close_looks
+        if still:
+            glance = replace(glance, regions=[*glance.regions, *self._faintly_changed(glance)])
         scale = detector.detection_scale(self._frame, None if still else next(self._sizes))
         regions = detector.whole_regions(glance.regions, [t.expected for t in self._trails], self._area, scale)
         affected = [trail for trail in self._trails if any(map(trail.expected.overlaps, glance.regions))]
@@ -61,6 +64,12 @@ class Tracker:
         now, self._earlier = glance.frame.time, glance.frames
         self._found_before = [line for line, reading in self.showing() if reading.confidence > LEGIBLE]
         self._retire(lambda trail: trail.end is not None and (trail.replaced or now - trail.end > PATIENCE))
+
+    def _faintly_changed(self, glance: Glance) -> list[Box]:
+        """A thumbnail is too coarse to show that small, dim digits have changed."""
+        fixed = (trail for trail in self._trails if trail.end is None and trail.is_fixed)
+        unnoticed = (trail for trail in fixed if not any(map(trail.expected.overlaps, glance.regions)))
+        return [trail.expected for trail in unnoticed if not trail.patch.is_unchanged_in(glance.frame)]
 
     def _end_vanished(self, trails: Sequence[Trail], glance: Glance) -> None:
         """The same words, shown again after a pause, are another caption."""
@@ -158,6 +167,8 @@ class Tracker:
         frame, frames, box = glance.frame, glance.frames, line.box
         patch, tail = Patch(frame, box), Patch(frame, box._replace(x1=max(box.x1, box.x2 - box.height)))
         start, typed = None, trail and trail.typed_part(ballot)
+        if typed and any(old.box.share_inside(box._replace(x1=typed.x1)) > 0.7 for old in self._found_before):
+            typed = None  # the detector has only run it into its neighbour
         resumed = Patch(frame, typed).sharpest_change(frames).time if typed else None
         if trail is None:
             was_empty = not any(old.box.overlaps(box) for old in self._found_before)
@@ -223,7 +234,8 @@ def _affinity(trail: Trail, ballot: Ballot) -> float:
         return overlap + likeness * bool(overlap)
     if likeness >= 0.8 and len(best.text) > 1:
         return overlap + likeness * (1 - distance / 2)
-    return overlap + likeness if likeness >= 0.45 and overlap > 0.2 else 0.0
+    is_typed_on = len(best.text) > 1 and ballot.reading.text.startswith(best.text) and trail.typed_part(ballot)
+    return overlap + likeness if (likeness >= 0.45 and overlap > 0.2) or is_typed_on else 0.0
 
 
 def _vicinity(trails: Sequence[Trail]) -> Vicinity[Trail]:
