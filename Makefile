@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LIGHT := .venv/.light
 INSTALLED := .venv/.installed
+PYTEST := $(BIN)/pytest -q --numprocesses 2 --dist loadfile --no-loadscope-reorder
 PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 
@@ -12,12 +13,13 @@ demo: $(LIGHT)
 	$(BIN)/readreel ask demo/videos/drive_000.mp4 "What is the speed limit?" --evidence demo/evidence
 
 test: $(INSTALLED)
-	$(BIN)/pytest -q -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-slow: $(INSTALLED) chromium
-	$(BIN)/pytest -q -m slow
+	$(PYTEST) -m slow
 
-test-all: test test-slow
+test-all: $(INSTALLED) chromium
+	$(PYTEST)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

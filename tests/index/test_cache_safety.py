@@ -17,8 +17,7 @@ from PIL import Image, ImageDraw
 from readreel import cache
 from readreel.index.identity import content_digest
 from readreel.index.store import Store
-from readreel.models import encodings
-from readreel.models import blobs
+from readreel.models import blobs, encodings
 from readreel.reader import Reader
 from readreel.scan import networks
 from readreel.scan.ppocr import PPOCR

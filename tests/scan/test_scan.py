@@ -2,9 +2,11 @@
 
 import json
 
+import numpy as np
 import pytest
 from fakes import FixedSpotter
 from media import Caption, caption_video, draw
+from PIL import ImageDraw
 from scans import line
 from tracking_quality import tracking_scores
 
@@ -12,6 +14,8 @@ from readreel.errors import UsageError
 from readreel.reader import Reader
 from readreel.scan.fragments import mend
 from readreel.scan.ppocr import PPOCR
+from readreel.synthetic.boards import font
+from readreel.video.encoder import write_video
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +71,24 @@ def test_typing_is_never_blended(reader, tmp_path):
     assert texts[-1] == line
     assert len(texts) <= 3
     assert all(line.startswith(text) for text in texts)
+
+
+def test_a_line_that_is_typed_fast_is_one_track(reader, tmp_path):
+    line = "We should wait here"
+    keys = [Caption(line[:2], 0.15, 0.55, x=20, size=26), Caption(line, 0.55, x=20, size=26)]
+    assert timeline(reader.scan(caption_video(tmp_path / "a.mp4", keys, 1.2))) == [(line, 0.2, 1.2)]
+
+
+def test_small_dim_digits_that_change_are_read_again(reader, tmp_path):
+    def frame(number):
+        picture = draw([Caption(f"Step {number // 10}", y=300)], size=(1300, 720), ground=(25, 30, 35))
+        value = "13.411" if number < 10 else "12.887"
+        ImageDraw.Draw(picture).text((350, 70), f"min {value}ms", (150, 50, 50), font("DejaVuSans", 12))
+        return np.asarray(picture)
+
+    write_video(tmp_path / "a.mp4", map(frame, range(20)), 10)
+    read = [each for each in timeline(reader.scan(tmp_path / "a.mp4")) if each[0].startswith("min")]
+    assert read == [("min 13.411ms", 0, 1), ("min 12.887ms", 1, 2)]
 
 
 def test_a_ticker_is_read_whole_and_once(reader, tmp_path):
@@ -132,3 +154,24 @@ def test_a_clock_that_is_read_in_two_for_a_moment_stays_one_track():
     end = line("117.14376", 3.5, 3.9, x=12 * 20)
     [clock] = [track for track in mend([*ticks, end]) if track.changes]
     assert [change.text for change in clock.changes] == [tick.text for tick in ticks]
+
+
+# No font here has these, so they are drawn: each stroke is x1, y1, x2, y2 on a grid of nine.
+STROKES = {"山": "4048 0208 8288 0888", "田": "0080 0008 8088 0888 0484 4048", "王": "0080 1474 0888 4048"}
+STROKES |= {"中": "4048 0282 0585 0205 8285", "日": "1070 1018 7078 1474 1878", "上": "4048 4373 0888"}
+
+
+def test_columns_read_downwards_and_from_the_right(reader):
+    picture = draw([])
+    for x, column in ((260, "山田中日"), (205, "王上山")):
+        for row, character in enumerate(column):
+            for stroke in STROKES[character].split():
+                ends = np.array(list(stroke), int) * 4 + [x, 30 + 42 * row] * 2
+                ImageDraw.Draw(picture).line(ends.tolist(), "white", 3)
+    assert [sign.text for sign in reader.scan(picture).signs] == ["山田中日\n王上山"]
+
+
+def test_a_slide_that_stays_for_long_is_no_watermark_and_is_found(reader, tmp_path):
+    slide = [Caption("Caching", x=20, y=8), Caption("Memcached", x=40, y=120)]
+    [hit] = reader.search("memcached", caption_video(tmp_path / "a.mp4", slide, 32, (320, 180))).hits
+    assert (hit.text, hit.start, hit.end, hit.overlay, hit.doubt) == ("Memcached", 0, 32, False, None)
