@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from rapidfuzz import fuzz
+from readreel.methods.tracked.candidates import WEIGHTS
 
 from readreel.answer import Answer
 from readreel.evaluation.metrics import accuracy
@@ -15,7 +16,6 @@ from readreel.evaluation.questions import Question, read_questions
 from readreel.evaluation.scores import covers
 from readreel.exports.tables import table
 from readreel.index.clip import Clip
-from readreel.methods.tracked.candidates import WEIGHTS
 from readreel.methods.tracked.per_view import PerView
 from readreel.reader import Reader
 from readreel.words import squeezed

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from media import Caption, caption_video
 from scans import line, scan_of
 
-from readreel.methods.tracked.quotes import quote_of
+from readreel.methods.tracked.per_view.quotes import quote_of
 from readreel.queries.phrase import Phrase
 from readreel.reader import Reader
 from readreel.scan.fragments import mend

@@ -6,6 +6,7 @@ import time
 import zlib
 from collections import defaultdict
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -176,7 +177,6 @@ def test_an_index_is_read_where_its_uri_would_name_a_server(tmp_path, monkeypatc
 def test_a_damaged_converted_model_is_converted_again(empty_cache, photo, monkeypatch):
     tiny = ov.Model([op.relu(x := op.parameter([1], ov.Type.f32))], [x])
     monkeypatch.setattr(blobs, "Weights", lambda path: defaultdict(lambda: np.ones(3)))
-    for graph in ("vision_graph", "language_graph"):
-        monkeypatch.setattr(blobs, graph, lambda *_: tiny)
-    np.load(blobs.converted(photo, {}) / "embeddings.npy", "r+")[:] = 0
-    assert np.load(blobs.converted(photo, {}) / "embeddings.npy").tolist() == [1, 1, 1]
+    convert = partial(blobs.converted, "tiny", photo, "words", {"only": lambda weights: tiny})
+    np.load(convert() / "embeddings.npy", "r+")[:] = 0
+    assert np.load(convert() / "embeddings.npy").tolist() == [1, 1, 1]

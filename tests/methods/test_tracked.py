@@ -10,7 +10,7 @@ from scans import line, scan_of
 from readreel.errors import ModelError
 from readreel.index.clip import Clip
 from readreel.index.index import Index
-from readreel.methods.tracked.per_view import PerView
+from readreel.methods.tracked.per_view.answerer import PerView
 from readreel.models import Reply
 from readreel.reader import Reader
 from readreel.video import Video
