@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from readreel.frame import Pixels
@@ -15,6 +16,8 @@ BALLOTS = 12
 RIVAL = 0.7  # the confidence of a reading that is worth searching
 RIVALS_SHOWN = 6
 LOST_SPACE = 3  # times as likely as a space that is made up
+OWN_LINE = 4  # characters: fewer are too often found by chance in a longer reading
+INSIDE = 60  # fuzz.partial_ratio of a line in a longer reading: less takes other text for agreement
 FULL_HEIGHT = 48  # the recogniser sees no more in a taller line
 
 
@@ -108,7 +111,17 @@ def _likeness(one: str, other: str) -> float:
 
 
 def _containment(text: str, reading: str) -> float:
-    """As likeness, but a reading of only part of the line does not count against it."""
-    text, reading = ("".join(line.casefold().split()) for line in (text, reading))
+    """As likeness, but a reading of only part of the line, or of a neighbour's words too, does not count against it."""
+    text, reading = ("".join(line.casefold().split()) for line in (text, _without_neighbours(text, reading)))
     slips = Levenshtein.distance(text, reading) - max(0, len(text) - len(reading))
     return 1 - slips / max(1, len(reading))
+
+
+def _without_neighbours(text: str, reading: str) -> str:
+    """Without the whole words at its ends that lie beyond `text`, as when the detector runs two lines into one."""
+    if not OWN_LINE <= len(text) < len(reading):
+        return reading
+    match = fuzz.partial_ratio_alignment(text, reading, score_cutoff=INSIDE)
+    if match is None:
+        return reading
+    return reading[reading.rfind(" ", 0, match.dest_start + 1) + 1 : f"{reading} ".find(" ", match.dest_end - 1)]
