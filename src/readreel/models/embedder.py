@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from readreel.models.encodings import stored
+from readreel.processor import openvino_options
 
 EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"  # sentence-transformers' model as ONNX, which needs no torch
 BATCH = 64
@@ -57,4 +58,4 @@ class Embedder:
         tokenizer = Tokenizer.from_file(str(vocabulary))
         tokenizer.enable_truncation(LONGEST)
         tokenizer.enable_padding(pad_to_multiple_of=8)
-        return tokenizer, ov.Core().compile_model(weights, "CPU", {"ENABLE_CPU_PINNING": "NO"})
+        return tokenizer, ov.Core().compile_model(weights, "CPU", openvino_options())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from PIL.Image import Image
 
@@ -42,7 +42,12 @@ class VisionLanguageModel(Protocol):
         """
 
 
-def likelihoods(model: VisionLanguageModel, prompt: Prompt, replies: Sequence[str]) -> list[float] | None:
-    """The log-probability that the model would give each reply, if it has a method of this name to say."""
-    method = getattr(model, "likelihoods", None)
-    return method(prompt, replies) if method else None
+@runtime_checkable
+class Rater(Protocol):
+    """A model that can also say how likely it is to give a reply. Both give log-probabilities."""
+
+    def openings(self, prompt: Prompt, replies: Sequence[str]) -> list[float]:
+        """Of each reply's first token, which is quick."""
+
+    def likelihoods(self, prompt: Prompt, replies: Sequence[str]) -> list[float]:
+        """Of each whole reply."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from readreel import cache, extras
 from readreel.errors import ModelUnavailableError, ReadreelError, UsageError, first_line
-from readreel.models.protocol import Encoded, Picture, Prompt, Reply, VisionLanguageModel, likelihoods
+from readreel.models.protocol import Encoded, Picture, Prompt, Rater, Reply, VisionLanguageModel
 from readreel.processor import is_x86
 from readreel.settings import Settings
 
@@ -47,8 +47,10 @@ class Lazy:
     def choose(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float]]:
         return self._model.choose(prompts, options)
 
-    def likelihoods(self, prompt: Prompt, replies: Sequence[str]) -> list[float] | None:
-        return likelihoods(self._model, prompt, replies)
+
+def rater_of(model: VisionLanguageModel) -> Rater | None:
+    loaded = model._model if isinstance(model, Lazy) else model
+    return loaded if isinstance(loaded, Rater) else None
 
 
 def named_model(name: str, settings: Settings) -> Lazy:

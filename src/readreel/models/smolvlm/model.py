@@ -1,10 +1,12 @@
 """SmolVLM behind the model protocol."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,7 @@ from readreel.processor import is_x86
 
 BATCH_TOKENS = 2400  # cached and new together; each holds 82 kB of keys and values
 STEP_TOKENS = 512  # attention scores grow with the square of a step
+LONGEST_RATED = 32  # tokens of a reply
 PREFIX_BYTES = 250_000_000
 FEATURE_BYTES = 100_000_000
 
@@ -85,20 +88,31 @@ class SmolVLM:
     def generate(self, prompts: Sequence[Prompt]) -> list[Reply]:
         return [reply for batch in self._batches(prompts) for reply in self._continue(batch)]
 
+    def openings(self, prompt: Prompt, replies: Sequence[str]) -> list[float]:
+        first, _ = self._before_reply(prompt)
+        rows = (self._tokenize(f" {reply}") for reply in replies)
+        return [float(first[row[0]]) for row in rows]
+
     def likelihoods(self, prompt: Prompt, replies: Sequence[str]) -> list[float]:
-        key, [stop] = _key(prompt), self._tokenize(".")
-        if key not in self._latest:
+        """A reply that another begins with costs nothing more."""
+        (first, past), ends = self._before_reply(prompt), [*self._tokenize("."), self._stop]
+        rows = [tuple(self._tokenize(f" {reply}")[:LONGEST_RATED]) for reply in replies]
+        branches = [row for row, later in pairwise([*sorted(set(rows)), ()]) if later[: len(row)] != row]
+        following = self._decoder.branches(past, [self._embed(list(branch)) for branch in branches])
+        starts = np.cumsum([0, *map(len, branches)])
+
+        def total(row: tuple[int, ...]) -> float:
+            steps = following[starts[bisect_left(branches, row)] :][: len(row)]
+            inner = steps[np.arange(len(row) - 1), list(row[1:])].sum()
+            return float(first[row[0]] + inner + np.logaddexp.reduce(steps[-1, ends]))
+
+        return list(map(total, rows))
+
+    def _before_reply(self, prompt: Prompt) -> tuple[Floats, Floats]:
+        if (key := _key(prompt)) not in self._latest:
             sequence = self._sequence(prompt)
             self._latest = {key: (self._read([sequence])[0], sequence.past)}
-        first, past = self._latest[key]
-        tokens = [self._tokenize(f" {reply}")[: prompt.max_tokens] for reply in replies]
-        following = self._decoder.branches(past, list(map(self._embed, tokens)))
-        ends = np.cumsum(list(map(len, tokens)))
-        return [
-            float(first[row[0]] + following[np.arange(end - len(row), end - 1), row[1:]].sum())
-            + float(np.logaddexp(*following[end - 1, [stop, self._stop]]))
-            for row, end in zip(tokens, ends, strict=True)
-        ]
+        return self._latest[key]
 
     def _vision_graph(self, weights: Weights) -> Any:
         """Processors that have bf16 also have the 8-bit products that cannot overflow."""

@@ -100,6 +100,7 @@ def options(inquiry: Inquiry) -> Iterator[Candidate]:
         yield placed(best, places[best][0], *(own[0] for name, own in places.items() if name != best))
     elif plan.extreme:
         amounts = {option: amount(inquiry, f"{plan.anchor or plan.subject} of {option}") for option in plan.options}
-        if not any(math.isnan(number) for number, _, _ in amounts.values()):
+        found = {number for number, _, _ in amounts.values() if not math.isnan(number)}
+        if len(found) == len(amounts):
             best = max(amounts, key=lambda option: plan.extreme * amounts[option][0])
             yield derived(best, min(sure for _, sure, _ in amounts.values()), *amounts[best][2], placed=1)

@@ -12,6 +12,7 @@ from readreel.views.view import View
 from readreel.words import numbers
 
 MOST_SCREENS = 3
+NAMED = 0.6  # the fit of a heading that the question names
 UNRELATED = 0.25  # the cosine that any heading has with any question
 
 
@@ -39,20 +40,22 @@ def cells(inquiry: Inquiry) -> Iterator[Candidate]:
                     is_label = is_chosen and at == 0 and plan.expects not in NUMERIC
                     place = Evidence(view.time, cell.box.clipped(view.crop), cell.text)
                     support = fit * max(columns[at], 0.8 * is_label)
-                    cues = {"cell": 1, "row named": fit, "chosen": support * is_chosen}
-                    yield derived(cell.text, support, place, **cues)
+                    if is_chosen:
+                        yield derived(cell.text, support, place, cell=1, chosen=support)
+                    else:  # with one other cell in the row, no column need be named
+                        yield derived(cell.text, max(support, fit / (len(row) - 1)), place, cell=1)
 
 
 def _rows(inquiry: Inquiry, table: Table, columns: list[float]) -> Iterator[tuple[Row, float, int | None, bool]]:
     """Each with its fit, the column that it was found by, and whether the plan chose it among the others."""
     plan = inquiry.plan
     numeric = [at for at in range(len(columns)) if sum(bool(numbers(row[at].text)) for row in table.rows) > 1]
-    if plan.extreme and numeric:
+    if plan.extreme and max((columns[at] for at in numeric), default=0) > UNRELATED:
         by = max(numeric, key=columns.__getitem__)
         measured = [row for row in table.rows if numbers(row[by].text)]
         yield max(measured, key=lambda row: plan.extreme * number_in(row[by].text)), columns[by], by, True
     rank = plan.rank or -plan.end
-    if rank and abs(rank) <= len(table.rows):
+    if rank and abs(rank) <= len(table.rows) and inquiry.plan.expects not in NUMERIC and max(columns) > NAMED:
         yield table.rows[rank - (rank > 0)], max(columns), None, True
     fits = [[_fit(inquiry, cell) for cell in row] for row in table.rows]
     best = max(map(sum, fits), default=0)

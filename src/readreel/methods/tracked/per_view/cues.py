@@ -7,7 +7,7 @@ from functools import cached_property
 from rapidfuzz import fuzz
 
 from readreel.methods.tracked.per_view.candidates import Candidate, Cues
-from readreel.methods.tracked.per_view.expectation import NUMERIC, SEEN, fits, is_refusal, misses_length
+from readreel.methods.tracked.per_view.expectation import NUMERIC, SEEN, fits, is_refusal, misfit, misses_length
 from readreel.methods.tracked.per_view.extracts import Extract
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import Place, title_of
@@ -17,6 +17,7 @@ from readreel.words import numbers, squeezed, words
 
 UNLIKELY = -16.0  # a log-probability, below which differences say nothing
 ALIKE = 80  # fuzz.ratio
+_OVERLAID = {"watermark", "watermarked", "logo", "dashcam", "overlay", "channel", "network", "broadcaster", "corner"}
 
 
 class Setting:
@@ -32,7 +33,15 @@ class Setting:
         clues, plan = self.inquiry.clues, self.inquiry.plan
         near = clues.nearby(line.box, self.view.lines) * (0.2 if _echo(line.text, plan.question) == 1 else 1)
         looks = self._tint([line]) + clues.placement(line.box, self.view.time) / 2 + line.height / self._tallest
-        return 2 * fits(plan.expects, line.text) + 2 * near + looks + line.track.confidence + self._end([line])
+        is_long_enough = not misses_length(plan.question, line.text)
+        return (
+            2 * fits(plan.expects, line.text)
+            + is_long_enough
+            + 2 * near
+            + looks
+            + line.track.confidence
+            + self._end([line])
+        )
 
     def cues(self, text: str, quote: Quote | None) -> Cues:
         view, clues, plan = self.view, self.inquiry.clues, self.inquiry.plan
@@ -42,7 +51,6 @@ class Setting:
             "view's meaning": self._meaning,
             "placement": clues.placement(quote.box if quote else view.subject, view.time) if not plan.end else 0.0,
             "end of the clip": plan.end * self.inquiry.survey.place(view.subject, view.time)[2],
-            "on time": plan.time is not None and view.start <= plan.time <= view.end,
         }
         if not quote:
             return cues | {"unwritten": plan.expects not in SEEN, "no text in view": not view.rows}
@@ -50,7 +58,8 @@ class Setting:
         sureness = min(line.track.confidence for line in lines)
         row = [line for row in view.rows if any(line in row for line in lines) for line in row]
         rivals = {squeezed(rival) for line in lines for rival in line.track.rivals}
-        is_exact = quote.likeness == 100
+        is_exact, is_overlay = quote.likeness == 100, any(line.track.overlay for line in lines)
+        place = Place(view, lines, 1)
         return cues | {
             "as scanned": is_exact * sureness**4,
             "against a sure scan": (not is_exact) * sureness**8,
@@ -58,7 +67,9 @@ class Setting:
             "whole lines": quote.is_whole,
             "whole sign": quote.is_whole and len(sign) == len(lines),
             "several lines": len(lines) > 1,
-            "overlay": any(line.track.overlay for line in lines),
+            "overlay": is_overlay,
+            "overlay asked for": is_overlay and not _OVERLAID.isdisjoint(words(plan.question)),
+            "on time": plan.time is not None and place.start <= plan.time <= place.end,
             "size": max(line.height for line in lines) / self._tallest,
             "size in frame": min(
                 1.0, 10 * max(line.height for line in lines) / self.inquiry.survey.scenery.frame.height
@@ -127,7 +138,7 @@ def add_shared_cues(
             "extracted": extracted**0.5,
             "extracted at all": 1 + math.log10(extracted + 1e-4) / 4,
             "near extracts": sum(span.probability * _kinship(text, span.text) for span in found) ** 0.5,
-            "wrong sort": not fits(plan.expects, text),
+            **dict(zip(("wrong sort", "unmarked"), misfit(plan, text), strict=True)),
             "wrong length": misses_length(plan.question, text),
             "refuses": is_refusal(text),
             "echo": echo,

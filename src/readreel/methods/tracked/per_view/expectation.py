@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 
-from readreel.methods.tracked.planner.plan import Expects
+from readreel.methods.tracked.planner.plan import Expects, Plan
 from readreel.views.english import COLOURS
 from readreel.words import fold, is_number, numbers, words
 
 NUMERIC = "number", "price", "time", "phone", "position"
-SEEN = "colour", "direction", "visual"  # and not read
+SEEN = "colour", "direction", "visual"  # and as a rule not read
 SHADES = COLOURS | {"gray", "gold", "golden", "silver", "beige", "violet", "cyan", "maroon", "teal"}
 _COUNTS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _HEADINGS = {"left", "right", "straight", "ahead", "up", "down", "forward", "back", "north", "south", "east", "west"}
@@ -36,6 +36,23 @@ _FORMS: dict[Expects, Callable[[str], object]] = {
     "colour": lambda text: SHADES.intersection(words(text)),
     "direction": lambda text: _HEADINGS.intersection(words(text)),
 }
+
+
+#: What a text of that sort has as a rule, though it need not.
+_MARKS: dict[Expects, str] = {
+    "price": r"[$£€¥₹¢]|\d[.,]\d\d(?!\d)|free|\d ?(?:p|c|kr|eur|usd)\b",
+    "time": r"\d[:.h]\d|\d ?(?:[ap]\.?m|h|min|m?s)",
+    "number": r"^\D{0,2}\d[\d.,:/-]* ?\S{0,5}$",
+    "address": r"\w\.[a-z]{2,3}\b|@",
+}
+
+
+def misfit(plan: Plan, text: str) -> tuple[float, float]:
+    """The probabilities that the text is of another sort than the question wants, and that it lacks the sort's mark."""
+    sorts = [(plan.expects, 1 - sum(share for _, share in plan.doubts)), *plan.doubts]
+    likely = [(expects, share) for expects, share in sorts if share > 0.02]
+    unmarked = sum(share for expects, share in likely if not re.search(_MARKS.get(expects, ""), fold(text)))
+    return sum(share for expects, share in likely if not fits(expects, text)), unmarked
 
 
 def is_refusal(answer: str) -> bool:

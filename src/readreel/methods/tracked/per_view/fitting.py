@@ -13,13 +13,14 @@ from readreel.methods.tracked.per_view.gathering import Gathered
 Vector = NDArray[np.float64]
 FOLDS = 5
 # How firmly weights are held to where they start. More suits fewer questions.
-CHOICE_PULL, CONFIDENCE_PULL = 1.0, 2.0
+CHOICE_PULL, CONFIDENCE_PULL = 4.0, 3.0
 RIGHT_ANSWERS_LOST = 0.04  # to declining: more declines more of what is not in the video
-STEPS, RATE = 400, 0.1
+STEPS, RATE = 200, 0.15
 #: Where a fit starts. These cues say that a candidate is what the plan asks for, and are too rare to learn alone.
 UNFITTED = Chooser(
-    {"support": 3, "chosen": 3, "on time": 3, "pointed at": 3, "title": 2, "settled": 3, "found": 2, "tally": 2}
-    | {"passed over": -2, "one for many": -2, "wrong sort": -3, "no option": -3, "text missing": -2, "all echo": -2},
+    {"support": 3, "chosen": 3, "on time": 3, "pointed at": 3, "title": 2, "tally": 2, "named cell": 3, "colour": 1}
+    | {"passed over": -2, "one for many": -2, "wrong sort": -3, "wrong length": -2, "no option": -3, "all echo": -2}
+    | {"settled": 3, "found": 2, "seen in one view": 2, "text missing": -1, "subject missing": -1, "likelihood": 1},
     {"share": 2, "support": 3},
     0.0,
 )

@@ -11,10 +11,10 @@ from readreel.methods.tracked.per_view.extracts import extracts
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.readings import readings
 from readreel.methods.tracked.per_view.tallies import tallies
-from readreel.methods.tracked.per_view.values import values
+from readreel.methods.tracked.per_view.values import named_values, picked_values
 from readreel.methods.tracked.per_view.verdicts import verdicts
 from readreel.views.clues import Clues
-from readreel.words import squeezed
+from readreel.words import numbers, squeezed
 
 SETTLES = 0.6  # the support at which a list, a count or a choice needs no reply from the model
 
@@ -35,11 +35,19 @@ def gathered(inquiry: Inquiry) -> Gathered:
     queried = {"list": tallies, "count": tallies, "choice": bearings.options}.get(plan.sort, lambda _: ())
     candidates = list(queried(inquiry))
     candidates = sorted(candidates, key=lambda each: each.cues["support"])[-1:]
-    if candidates and candidates[0].cues["support"] >= SETTLES and plan.sort != "count":  # a count may be written
-        return Gathered(candidates, {})
-    found = [] if plan.expects in SEEN else extracts(inquiry)
-    read = readings(inquiry, found)
-    candidates += [*read.candidates, *values(inquiry, read), *cells(inquiry)]
+    if candidates and candidates[0].cues["support"] * plan.sureness >= SETTLES and plan.sort != "count":
+        return Gathered(candidates, {})  # a count, though, may be written out
+    found = [] if plan.expects in SEEN[:2] else extracts(inquiry)
+    looked_up = [*named_values(inquiry), *cells(inquiry)]
+    read = readings(inquiry, found, looked_up)
+    candidates += [*read.candidates, *picked_values(inquiry, read)]
+    for each in looked_up:
+        twins = [other for other in read.candidates if _is_same(each.text, other.text)]
+        cue = "named cell" if "cell" in each.cues else "named field"
+        for twin in twins:
+            twin.cues[cue] = max(twin.cues.get(cue, 0.0), each.cues["support"])
+        if "chosen" in each.cues or (not twins and each.cues["support"] >= SETTLES):
+            candidates.append(each)
     if plan.expects == "colour":
         candidates += bearings.colours(inquiry)
     add_shared_cues(inquiry, candidates, [text for text, _, _ in read.replies], found)
@@ -59,3 +67,9 @@ def gathered(inquiry: Inquiry) -> Gathered:
         "is seen": plan.expects in SEEN,
     }
     return Gathered(candidates, signals)
+
+
+def _is_same(one: str, other: str) -> bool:
+    """A number is the same with its unit and without."""
+    short, long = sorted((squeezed(one), squeezed(other)), key=len)
+    return short == long or (numbers(one) == numbers(other) == [short] and len(long) <= len(short) + 4)

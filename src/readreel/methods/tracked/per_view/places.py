@@ -1,7 +1,7 @@
 """Where the thing is that a phrase names, and the text that lies beside it."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from readreel.answer import Evidence
@@ -114,32 +114,43 @@ def pointed_at(inquiry: Inquiry) -> list[Place]:
     if not anchors or any(plan.which in fold(line.text) for line in anchors[0].lines):  # it may be the sign's own word
         return []
     anchor, scenery = anchors[0], inquiry.survey.scenery
-    around = anchor.view if anchor.view.kind == "screen" else scenery.whole(anchor.view.time)
+    slides = [view for view in inquiry.survey.screens if view.start <= anchor.view.time <= view.end]
+    slides = [view for view in slides if squeezed(anchor.lines[0].text) in squeezed(view.reading)]
+    if plan.which in ("before", "after") and (following := _next_slide(inquiry)):
+        return following
+    around = slides[0] if slides else scenery.whole(anchor.view.time)
     others = [line for line in around.lines if line.box.share_inside(anchor.box) < 0.7]
-    places = []
+    places, reach = [], math.inf if around.kind == "screen" else REACH
     for way in ways:
-        if reachable := [(gap, line) for line in others if (gap := _gap(anchor.box, line.box, way)) is not None]:
+        if reachable := [(gap, line) for line in others if (gap := _gap(anchor.box, line.box, way, reach))]:
             _, nearest = min(reachable, key=lambda pair: pair[0])
             places.append(Place(scenery.portrait_of([(nearest,)], around.time), (nearest,), anchor.fit))
-    if plan.which in ("before", "after"):
-        places += _next_in_time(inquiry, anchors, 1 if plan.which == "after" else -1)
+    if plan.which in ("before", "after") and not (slides and places):
+        places += _next_sign(inquiry, min(anchors, key=lambda place: place.start))
     return places
 
 
-def _next_in_time(inquiry: Inquiry, anchors: list[Place], way: int) -> list[Place]:
-    """Of slides if the anchor is on one of several, and else of signs."""
-    survey, anchor = inquiry.survey, min(anchors, key=lambda place: place.start)
-    titled = [view for view in survey.screens if Clues(survey, inquiry.plan.anchor).held_by(title_of(view))]
-    if titled and len(survey.screens) > 1:
-        views, since = list(survey.screens), titled[0].start
-    else:
-        views, since = [view for view, sign in survey.portraits.items() if sign.id and not sign.overlay], anchor.start
-        views = [view for view in views if squeezed(anchor.evidence.text) not in squeezed(view.reading)]
+def _next_slide(inquiry: Inquiry) -> list[Place]:
+    """Its title, if the anchor is the title of another."""
+    slides, clues = list(inquiry.survey.screens), Clues(inquiry.survey, inquiry.plan.anchor)
+    titled = [view for view in slides if 0 < len(clues.held_by(title_of(view))) == len(clues.keywords)]
+    others = [view for view in slides if view not in titled]
+    return _next(inquiry, others, titled[0].start, 1.0) if titled else []
+
+
+def _next_sign(inquiry: Inquiry, anchor: Place) -> list[Place]:
+    views = [view for view, sign in inquiry.survey.portraits.items() if sign.id and not sign.overlay]
+    others = [view for view in views if squeezed(anchor.evidence.text) not in squeezed(view.reading)]
+    return _next(inquiry, others, anchor.start, anchor.fit)
+
+
+def _next(inquiry: Inquiry, views: list[View], since: float, fit: float) -> list[Place]:
+    way = 1 if inquiry.plan.which == "after" else -1
     onward = [view for view in views if way * (view.start - since) > 0]
     if not (view := min(onward, key=lambda view: way * view.start, default=None)):
         return []
     lines = title_of(view) if view.kind == "screen" else tuple(view.lines)
-    return [Place(replace(survey.scenery.portrait_of([lines], view.time), rows=(lines,)), lines, anchor.fit)]
+    return [Place(inquiry.survey.scenery.portrait_of([lines], view.time), lines, fit)]
 
 
 def title_of(view: View) -> tuple[Line, ...]:
@@ -149,10 +160,10 @@ def title_of(view: View) -> tuple[Line, ...]:
     return next((row for row in rows if max(line.height for line in row) > 0.8 * tallest), view.rows[0])
 
 
-def _gap(anchor: Box, other: Box, way: str) -> float | None:
+def _gap(anchor: Box, other: Box, way: str, reach: float) -> float | None:
     """How far off `other` is, if it lies that way and in line with the anchor. Boxes of slanted lines overlap."""
     axis = int(_HEADINGS[way][0] == 0)
     gaps = anchor.gaps(other)
     onward = (other.centre[axis] - anchor.centre[axis]) * _HEADINGS[way][axis]
     clear = onward > 0.3 * (anchor.height if axis else anchor.width)
-    return onward if clear and gaps[1 - axis] < 0 and gaps[axis] < REACH * max(anchor.height, other.height) else None
+    return onward if clear and gaps[1 - axis] < 0 and gaps[axis] < reach * max(anchor.height, other.height) else None

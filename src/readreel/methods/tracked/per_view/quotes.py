@@ -66,3 +66,8 @@ def without_echo(answer: str, question: str) -> str:
     asked, tokens = set(words(question)), answer.split()
     fresh = [index for index, token in enumerate(tokens) if not set(words(token)) <= asked]
     return " ".join(tokens[fresh[0] : fresh[-1] + 1]) if fresh else ""
+
+
+def trimmed(text: str) -> str:
+    """Without a bullet before it, or the punctuation that leads on from it."""
+    return re.sub(r"^[^\w$£€#@(\[¿+.-]+|^- |[\s,;:/|-]+$", "", text)

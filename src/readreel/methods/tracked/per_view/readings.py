@@ -1,8 +1,7 @@
 """Candidates that are read: the model's reply to each view, and the spans of that view's text that may be meant."""
 
-import math
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from readreel.methods.short_answer import SHORT_ANSWER, short_answer
@@ -12,16 +11,16 @@ from readreel.methods.tracked.per_view.expectation import NUMERIC, SEEN, fits
 from readreel.methods.tracked.per_view.extracts import Extract
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import Place, pointed_at, title_of
-from readreel.methods.tracked.per_view.quotes import Quote, quote_of, without_echo
-from readreel.models import Prompt
-from readreel.models.protocol import likelihoods
+from readreel.methods.tracked.per_view.quotes import Quote, quote_of, trimmed, without_echo
+from readreel.methods.tracked.per_view.ratings import favoured_runs, rated
+from readreel.models.registry import rater_of
 from readreel.queries.figures import figures_in
 from readreel.views.view import Line, View
 from readreel.words import squeezed
 
-# More of each raises the chance that the answer is among the candidates, and costs about a millisecond a token.
-MOST_LINES, MOST_EXTRACTS, LONGEST_SIGN = 3, 3, 60
-WORTH_A_VIEW, WORTH_A_TRY = 0.1, 0.02  # of an extract's probability
+# More of each raises the chance that the answer is among the candidates, and costs time.
+MOST_LINES, MOST_EXTRACTS, ENDINGS, LONGEST_SIGN, LONGEST_REPLY = 3, 2, 2, 60, 20
+WORTH_A_VIEW, WORTH_A_TRY = 0.05, 0.02  # of an extract's probability
 REFUSAL = "Unanswerable"
 
 
@@ -32,28 +31,32 @@ class Reading(NamedTuple):
     replies: list[tuple[str, View, Quote | None]]
 
 
-def readings(inquiry: Inquiry, found: Sequence[Extract]) -> Reading:
+def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Candidate]) -> Reading:
+    """What was `found` by the text model, or `looked_up` by a query, is rated too in each view that shows it."""
     plan, pointed = inquiry.plan, pointed_at(inquiry)
     views = _views(inquiry, found, pointed)
-    prompts = inquiry.prompts(views, SHORT_ANSWER.format(question=plan.question), plan.expects not in SEEN)
-    replies = inquiry.model.generate(prompts)
-    said = [_unbroken(short_answer(reply), view) for reply, view in zip(replies, views, strict=True)]
+    prompts = inquiry.prompts(views, SHORT_ANSWER.format(question=plan.question), plan.expects not in SEEN[:2])
+    replies = inquiry.model.generate([replace(prompt, max_tokens=LONGEST_REPLY) for prompt in prompts])
+    said = [trimmed(_unbroken(short_answer(reply), view)) for reply, view in zip(replies, views, strict=True)]
+    settings = [Setting(inquiry, view, pointed) for view in views]
+    proposed = [_proposals(setting, text, found, looked_up) for setting, text in zip(settings, said, strict=True)]
+    # A model that gives no probabilities is taken at its word.
+    ratings = [{text: reply.log_probability or 0.0} for text, reply in zip(said, replies, strict=True)]
+    if rater := rater_of(inquiry.model):
+        for prompt, view, proposals, rating, own in zip(prompts, views, proposed, ratings, said, strict=True):
+            runs = favoured_runs(rater, prompt, view)
+            texts = [*proposals, *said, REFUSAL, *(quote.text for run in runs for quote in run)]
+            rating |= rated(rater, prompt, [text for text in texts if squeezed(text) and text != own])
+            for run in runs:
+                for quote in sorted(run, key=lambda quote: -rating.get(quote.text, UNLIKELY))[:ENDINGS]:
+                    proposals.setdefault(quote.text, (quote, {}))
     thing = plan.look or plan.subject or plan.anchor
     assents = inquiry.assent(views, f"Does this image show {thing}?") if thing else [0.0] * len(views)
-    settings = [Setting(inquiry, view, pointed) for view in views]
-    proposed = [_proposals(setting, text, found) for setting, text in zip(settings, said, strict=True)]
-    rated = []
-    for prompt, texts, reply, own in zip(prompts, proposed, replies, said, strict=True):
-        rated.append(_rated(inquiry, prompt, [*texts, *filter(squeezed, said), REFUSAL]))
-        # A model that gives no probabilities at all is taken at its word.
-        rated[-1][own] = max(
-            rated[-1].get(own, UNLIKELY), reply.log_probability or (0.0 if not rated[-1] else UNLIKELY)
-        )
     candidates = []
     for at, setting in enumerate(settings):
         for text, (quote, cues) in proposed[at].items():
-            cues |= setting.cues(text, quote) | likelihood_cues(text, said[at], rated[at], rated)
-            cues |= {"shows the thing": assents[at], "refusal": max(UNLIKELY, rated[at].get(REFUSAL, UNLIKELY)) / 4}
+            cues |= setting.cues(text, quote) | likelihood_cues(text, said[at], ratings[at], ratings)
+            cues |= {"shows the thing": assents[at], "refusal": max(UNLIKELY, ratings[at].get(REFUSAL, -8)) / 4 + 2}
             candidates.append(Candidate(text, (setting.view.evidence(quote.lines if quote else ()),), cues))
     return Reading(candidates, [(text, view, quote_of(text, view)) for text, view in zip(said, views, strict=True)])
 
@@ -75,26 +78,32 @@ def _unbroken(reply: str, view: View) -> str:
     return quote.text if quote and quote.likeness == 100 and len(quote.lines) > 1 else reply
 
 
-def _proposals(setting: Setting, said: str, found: Sequence[Extract]) -> dict[str, tuple[Quote | None, Cues]]:
+def _proposals(
+    setting: Setting, said: str, found: Sequence[Extract], looked_up: Sequence[Candidate]
+) -> dict[str, tuple[Quote | None, Cues]]:
     view, plan = setting.view, setting.inquiry.plan
     proposals: dict[str, tuple[Quote | None, Cues]] = {}
 
     def propose(text: str, source: str, lines: Sequence[Line] = ()) -> None:
-        text = re.sub(r"^[^\w$£€#@(\[¿+.-]+|^- |[\s,;:]+$", "", text)
-        if squeezed(text):
+        if squeezed(text := trimmed(text)):
             quote = Quote(text, tuple(lines), 100) if lines else quote_of(text, view)
             proposals.setdefault(text, (quote, {}))[1][source] = 1.0
 
     propose(said, "reply")
-    if plan.expects in SEEN and fits(plan.expects, said):
+    for option in plan.options:
+        propose(option, "option")
+    for each in looked_up:
+        if quote_of(each.text, view):
+            propose(each.text, "line")
+    if plan.expects in SEEN[:2] and fits(plan.expects, said):
         return proposals
     for part in _parts(said, plan.question, plan.expects in NUMERIC):
         propose(part, "part of reply")
     if quote := quote_of(said, view):
-        propose(quote.text, "reply as scanned", quote.lines)
+        propose(quote.text, "line", quote.lines)
         for lines in (quote.lines, view.sign_of(quote.lines)):
             if len(whole := " ".join(line.text for line in lines)) <= LONGEST_SIGN or lines is quote.lines:
-                propose(whole, "reply made whole", lines)
+                propose(whole, "line", lines)
     quotable = (each for each in found if each.probability >= WORTH_A_TRY and quote_of(each.text, view))
     for extract, _ in zip(quotable, range(MOST_EXTRACTS), strict=False):
         propose(extract.text, "extract")
@@ -103,7 +112,7 @@ def _proposals(setting: Setting, said: str, found: Sequence[Extract]) -> dict[st
         for text in parts[:2] if parts and plan.expects in NUMERIC else [line.text, *parts]:
             propose(text, "line", [line])
     if view.kind == "portrait" and len(view.reading) <= LONGEST_SIGN:
-        propose(" ".join(line.text for line in view.lines), "sign", view.lines)
+        propose(" ".join(line.text for line in view.lines), "line", view.lines)
     if view.rows and plan.expects == "title":
         propose(" ".join(line.text for line in title_of(view)), "line", title_of(view))
     return proposals
@@ -116,13 +125,3 @@ def _parts(text: str, question: str, numeric: bool) -> Iterator[str]:
     for figure in figures_in(text)[:3] if numeric else ():
         if (alone := figure.with_unit) != text and alone != fresh:
             yield alone
-
-
-def _rated(inquiry: Inquiry, prompt: Prompt, texts: Sequence[str]) -> dict[str, float]:
-    """Each text's log-probability as the reply, as it is written or as a sentence would be. Some models cannot say."""
-    forms = {text: {text, text.capitalize() if text.isupper() else text[:1].upper() + text[1:]} for text in texts}
-    distinct = sorted(set().union(*forms.values()))
-    if (totals := likelihoods(inquiry.model, prompt, distinct)) is None:
-        return {}
-    chances = dict(zip(distinct, map(math.exp, totals), strict=True))
-    return {text: math.log(sum(chances[form] for form in each) + 1e-30) for text, each in forms.items()}

@@ -93,7 +93,7 @@ def _listed(inquiry: Inquiry) -> Iterator[Items]:
         near = inquiry.nearness(inquiry.plan.question, [" ".join(line.text for line in view.rows[heading])])[0]
         bullets = _bullets(view, rows)
         if bullets or max(fit):
-            support = min(1.0, 0.3 * max(fit) + max(0.0, near)) * (1 if bullets else 0.7)
+            support = min(1.0, 0.3 * max(fit) + max(0.0, near)) * (1 if bullets else 0.5)
             yield bullets or [view.evidence(row) for row in rows], support
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from statistics import median_low
 
 from readreel.answer import Evidence
 from readreel.methods.tracked.per_view.candidates import Candidate, derived
@@ -19,37 +20,42 @@ from readreel.views.view import View
 from readreel.words import numbers
 
 MOST_READ_CLOSELY = 2  # fields, each of which costs a pass over its frames
+MOST_GROWTH = 4  # characters
 
 
-def values(inquiry: Inquiry, read: Reading) -> Iterator[Candidate]:
-    """From the fields that the question names, and from those that the model's replies were read in.
+def named_values(inquiry: Inquiry) -> Iterator[Candidate]:
+    """What the fields that the question names show, where it does not say which of their values it wants."""
+    fields, fit = named_fields(inquiry) if inquiry.plan.expects in NUMERIC else ([], 0.0)
+    for field in fields[:MOST_READ_CLOSELY]:
+        value = max(field.values, key=lambda value: value.end - value.start)
+        yield derived(with_unit(value.text, value.unit), fit, _place(value), field=1)
 
-    Where the plan picks one value of a field, the candidates that were `read` as its other values are marked.
+
+def picked_values(inquiry: Inquiry, read: Reading) -> Iterator[Candidate]:
+    """The one value that the plan picks: of the fields that it names, and of those that the model's replies quote.
+
+    The candidates that were `read` as such a field's other values are marked.
     """
-    plan, replies = inquiry.plan, read.replies
-    if plan.expects not in (*NUMERIC, "date") and not plan.extreme:
+    plan, moment = inquiry.plan, _moment(inquiry)
+    if (plan.which == "any" and moment is None) or (plan.expects not in (*NUMERIC, "date") and not plan.extreme):
         return
-    groups: dict[tuple[Field, ...], tuple[float, float]] = {}
     named, fit = named_fields(inquiry)
-    if named:
-        groups[tuple(named)] = fit, 0.0
-    for text, view, quote in replies:
+    groups = {tuple(named): (fit, 0.0)} if named else {}
+    for text, view, quote in read.replies:
         for field in _quoted(inquiry, text, view, quote) if quote else ():
             group = tuple(named) if field in named else _with_siblings(inquiry, field)
             support, votes = groups.get(group, (0.0, 0.0))
-            groups[group] = support, votes + 1 / len(replies)
-    moment = _moment(inquiry)
+            groups[group] = support, votes + 1 / len(read.replies)
     for at, (group, (support, votes)) in enumerate(groups.items()):
-        is_choosy = bool(plan.end or plan.extreme or plan.rank) or moment is not None
-        shown = values_of(inquiry, group, closely=is_choosy and at == 0)
-        for value, cues in _picked(inquiry, shown, moment):
-            text = re.sub(r"^0+(?=\d+$)", "", value.text) if len(shown) > 1 else value.text
-            chosen = cues.pop("chosen", 0.0)
+        shown = values_of(inquiry, group, closely=at == 0)
+        if value := _picked(inquiry, shown, moment):
+            chosen = max(support, votes**0.5)
             others = {number for each in shown for number in numbers(each.text)} - {*numbers(value.text)}
-            for each in read.candidates if chosen else ():
-                each.cues["passed over"] = each.cues.get("passed over") or bool(others.intersection(numbers(each.text)))
-            cues |= {"field": 1, "field quoted": votes, "chosen": chosen * max(support, votes**0.5)}
-            yield derived(with_unit(text, value.unit), support, _place(value), **cues)
+            for each in read.candidates:
+                if others.intersection(numbers(each.text)):
+                    each.cues["passed over"] = max(chosen, each.cues.get("passed over", 0.0))
+            text = with_unit(re.sub(r"^0+(?=\d+$)", "", value.text), value.unit)
+            yield derived(text, support, _place(value), field=1, chosen=chosen)
 
 
 def distinct_values(inquiry: Inquiry) -> tuple[list[Evidence], float]:
@@ -84,10 +90,16 @@ def values_of(inquiry: Inquiry, fields: Sequence[Field], closely: bool) -> list[
 
     def read(field: Field) -> list[Value]:
         if closely and len(field.values) > 1 and len(fields) <= MOST_READ_CLOSELY and not inquiry.clip.index.supplied:
-            return read_closely(inquiry.clip, field) or field.values
-        return field.values
+            return _without_strays(read_closely(inquiry.clip, field) or field.values)
+        return _without_strays(field.values)
 
     return sorted((value for field in fields for value in read(field)), key=lambda value: (value.start, value.box.y1))
+
+
+def _without_strays(shown: list[Value]) -> list[Value]:
+    """A number that is far longer than the others has run into its neighbour."""
+    usual = median_low(len(value.text) for value in shown) if shown else 0
+    return [value for value in shown if len(value.text) <= usual + MOST_GROWTH]
 
 
 def _fields(inquiry: Inquiry) -> list[Field]:
@@ -115,27 +127,24 @@ def _with_siblings(inquiry: Inquiry, field: Field) -> tuple[Field, ...]:
 def _moment(inquiry: Inquiry) -> float | None:
     """The time that is named, or at which another value is shown: "when the clock says 12:00"."""
     plan = inquiry.plan
-    if plan.time is not None or not numbers(plan.anchor):
+    given = " ".join(numbers(plan.anchor) or numbers(plan.question)[:1])
+    if plan.time is not None or not given:
         return plan.time
-    places = [place for place in written(inquiry, plan.anchor) if any(line.track.changes for line in place.lines)]
-    return (places[0].start + places[0].end) / 2 if places else None
+    places = [place for place in written(inquiry, given) if any(line.track.changes for line in place.lines)]
+    return min(((place.start + place.end) / 2 for place in places), default=None)
 
 
-def _picked(inquiry: Inquiry, shown: Sequence[Value], moment: float | None) -> list[tuple[Value, dict[str, float]]]:
+def _picked(inquiry: Inquiry, shown: Sequence[Value], moment: float | None) -> Value | None:
     plan, measured = inquiry.plan, [value for value in shown if value.value is not None]
     if len({value.text for value in shown}) < 2:
-        return [(value, {}) for value in shown[:1]]
+        return None
     given = [at for at, value in enumerate(shown) if numbers(value.text)[:1] == numbers(plan.anchor)[:1]]
     if given and plan.which in ("before", "after"):
-        best = shown[min(given[0] + 1, len(shown) - 1) if plan.which == "after" else max(0, given[0] - 1)]
-    elif moment is not None:
-        best = min(shown, key=lambda value: max(value.start - moment, moment - value.end))
-    elif plan.extreme and measured:
-        best = max(measured, key=lambda value: plan.extreme * (value.value or 0))
-    elif plan.end:
-        best = max(shown, key=lambda value: (value.end, value.box.y1)) if plan.end > 0 else shown[0]
-    elif plan.rank and abs(plan.rank) <= len(shown):
-        best = shown[plan.rank - (plan.rank > 0)]
-    else:
-        return [(shown[-1], {"latest": 1}), (max(shown, key=lambda value: value.end - value.start), {"lasting": 1})]
-    return [(best, {"chosen": 1})]
+        return shown[min(given[0] + 1, len(shown) - 1) if plan.which == "after" else max(0, given[0] - 1)]
+    if moment is not None:
+        return min(shown, key=lambda value: max(value.start - moment, moment - value.end))
+    if plan.extreme and measured:
+        return max(measured, key=lambda value: plan.extreme * (value.value or 0))
+    if plan.end:
+        return max(shown, key=lambda value: (value.end, value.box.y1)) if plan.end > 0 else shown[0]
+    return shown[plan.rank - (plan.rank > 0)] if plan.rank and abs(plan.rank) <= len(shown) else None

@@ -44,16 +44,16 @@ def _presence(inquiry: Inquiry) -> tuple[dict[str, float], tuple[Evidence, ...]]
     places = written(inquiry, phrase)
     fit = places[0].fit if places else 0.0
     is_text = plan.is_literal or bool(_OF_WRITING.search(fold(plan.question)))
-    together = max((len(clues.held_by(view.lines)) for view in inquiry.ranked[:20]), default=0)
+    # What is asked about mostly comes last: "does the sign on the door mention dogs".
+    last = Clues(inquiry.survey, " ".join(clues.keywords[-1:]))
+    is_missing = Clues(inquiry.survey, phrase).coverage < 1
     cues = {
         "yes": 1.0,
-        "found": fit * (plan.check == "presence"),
-        "text missing": is_text * (1 - fit),
-        "keywords together": together / (len(clues.keywords) or 1),
-        "number missing": Clues(inquiry.survey, " ".join(numbers(plan.question))).coverage < 1
-        and bool(numbers(plan.question)),
-        "keywords missing": 1 - clues.coverage,
-        "last keyword missing": Clues(inquiry.survey, " ".join(clues.keywords[-1:])).coverage < 1,
+        "found": fit * (not is_missing) * (plan.check == "presence"),
+        "text missing": is_text * is_missing,
+        "subject missing": is_missing * (plan.check == "presence"),
+        "last keyword missing": bool(last.keywords) and last.coverage < 1,
+        "all keywords there": bool(clues.keywords) and clues.coverage == 1,
         "meaning found": float(inquiry.survey.nearness(phrase).max(initial=0)),
     }
     return cues, tuple(place.evidence for place in places[:1])

@@ -51,6 +51,7 @@ class Plan:
     sort: Sort = "value"
     sureness: float = 1.0  # the probability of `sort`
     expects: Expects = "text"  # for a value or a list
+    doubts: tuple[tuple[Expects, float], ...] = ()  # what else it may expect, with the probabilities
     #: For yes or no, how `subject` is said to stand to `anchor`: "highest" is more than, and "lowest" less than.
     which: Which = "any"
     rank: int | None = None  # for "nth": 2 is the second, and -2 the second to last

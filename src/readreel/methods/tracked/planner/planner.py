@@ -3,12 +3,12 @@
 import re
 from collections.abc import Container, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from readreel.methods.tracked.planner.amounts import rank_in, time_in
 from readreel.methods.tracked.planner.features import question_features, token_features, tokens_of, word_of
 from readreel.methods.tracked.planner.linear import STARTS, best_tags, probabilities
-from readreel.methods.tracked.planner.plan import LABELS, RELATIONS, WHICH_OF_CHECK, Plan
+from readreel.methods.tracked.planner.plan import LABELS, RELATIONS, WHICH_OF_CHECK, Expects, Plan
 from readreel.methods.tracked.planner.weights import MANNERS, ROLES, shipped
 from readreel.models.embedder import Embedder
 from readreel.words import printable
@@ -68,6 +68,7 @@ def plan_of(question: str, embedder: Embedder) -> Plan:
     return Plan(
         question=text.strip() if len(bare) == len(tokens) else _direct(asked),
         sureness=odds["sort"][labels["sort"]],
+        doubts=tuple((cast("Expects", name), p) for name, p in odds["expects"].items() if name != labels["expects"]),
         rank=rank if labels["which"] == "nth" else None,
         time=time if labels["which"] == "at" else None,
         subject=subject,
