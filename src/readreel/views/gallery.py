@@ -36,7 +36,7 @@ class Gallery:
         ready = {view: kept for view in views if (kept := self._kept.get(_key(view)))}
         for view, frame in self._video.frames_for({view: view.time for view in views if view not in ready}):
             picture, corner = frame.picture(view.crop), (-view.crop.x1, -view.crop.y1)
-            lines = view.lines[:LINES_COLOURED]
+            lines = [line for line in view.lines if line.box.share_inside(view.crop)][:LINES_COLOURED]
             colours = {line.box: colours_of(picture, line.box.shifted(*corner)) for line in lines}
             ready[view] = self._kept[_key(view)] = _Developed(self._model.encode([picture])[0], colours)
         return [ready[view] for view in views]

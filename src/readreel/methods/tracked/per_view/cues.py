@@ -17,6 +17,7 @@ from readreel.words import numbers, squeezed, words
 
 UNLIKELY = -16.0  # a log-probability, below which differences say nothing
 ALIKE = 80  # fuzz.ratio
+_SAYS = {"say", "says", "written", "read", "reads", "text", "title", "words", "phrase", "message"}
 _OVERLAID = {"watermark", "watermarked", "logo", "dashcam", "overlay", "channel", "network", "broadcaster", "corner"}
 
 
@@ -66,6 +67,7 @@ class Setting:
             "a rival": not is_exact and squeezed(text) in rivals,
             "whole lines": quote.is_whole,
             "whole sign": quote.is_whole and len(sign) == len(lines),
+            "all that it says": len(lines) / len(sign) * quote.is_whole * (not _SAYS.isdisjoint(words(plan.question))),
             "several lines": len(lines) > 1,
             "overlay": is_overlay,
             "overlay asked for": is_overlay and not _OVERLAID.isdisjoint(words(plan.question)),

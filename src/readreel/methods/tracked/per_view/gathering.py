@@ -30,8 +30,10 @@ def gathered(inquiry: Inquiry) -> Gathered:
     plan = inquiry.plan
     if plan.sort == "yes_no":
         return Gathered(verdicts(inquiry), {})
-    if plan.sort in ("moment", "side"):
-        return Gathered(list((bearings.moments if plan.sort == "moment" else bearings.sides)(inquiry)), {})
+    if plan.sort == "side":
+        return Gathered(list(bearings.sides(inquiry)), {})
+    if plan.sort == "moment" and not inquiry.clip.video.is_photo:
+        return Gathered(list(bearings.moments(inquiry)), {})
     queried = {"list": tallies, "count": tallies, "choice": bearings.options}.get(plan.sort, lambda _: ())
     candidates = list(queried(inquiry))
     candidates = sorted(candidates, key=lambda each: each.cues["support"])[-1:]
