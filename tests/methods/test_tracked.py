@@ -187,3 +187,19 @@ def test_one_sign_among_thousands_is_found_with_as_few_views(tmp_path, question)
     answer = PerView().answer(clip, question, model)
     assert (answer.text, answer.evidence[0].time) == ("Skelby", 15.5)
     assert len(model.encoded) <= sum(PerView().room)
+
+
+def test_one_view_that_shows_the_thing_is_enough(street):
+    model = FakeModel(relevance=lambda prompt: 0.99 if prompt.pictures[0].size == (480, 270) else 0.3)
+    assert Reader(model=model).ask(street, "Is it daytime?").text == "yes"
+
+
+def test_a_line_break_is_no_comma(street):
+    answer = Reader(model=FakeModel(lambda prompt: "ALDERS, BAKERY")).ask(street, "What does the last sign say?")
+    assert answer.best_guess == "ALDERS BAKERY"
+
+
+def test_a_declined_answer_says_what_was_looked_for(street):
+    answer = Reader(model=FakeModel(lambda prompt: "Not visible.")).ask(street, "What is the name of the hotel?")
+    assert answer.wording.endswith('; looked for "hotel"')
+    assert answer.to_json()["looked_for"] == "hotel"

@@ -7,6 +7,7 @@ from media import Caption, draw
 
 from readreel.models import blobs
 from readreel.models.protocol import Prompt
+from readreel.models.registry import rater_of
 from readreel.reader import Reader
 
 ONE_WORD = "What word is written?\nAnswer the question using a single word or phrase."
@@ -38,6 +39,17 @@ def test_a_question_gives_the_same_numbers_whatever_was_asked_before(real_model)
     assert ask("What is written?") == first
     ask("What is the number?")
     assert ask("What is written?") == first
+
+
+def test_a_reply_is_rated_as_it_was_generated_whatever_is_rated_beside_it(real_model):
+    prompt = Prompt(ONE_WORD, real_model.encode([draw([Caption("OLD HARBOUR", size=50)])]))
+    [reply], rater = real_model.generate([prompt]), rater_of(real_model)
+    said = reply.text.removesuffix(".")
+    own, shorter, longer, other = rater.likelihoods(prompt, [said, said[:2], f"{said} road", "Museum"])
+    assert own == pytest.approx(reply.log_probability, abs=0.7)  # it may end with a full stop or without
+    assert own == pytest.approx(rater.likelihoods(prompt, [said])[0], abs=0.2)
+    assert own > max(shorter, longer, other) + 2
+    assert rater.openings(prompt, [said])[0] >= own
 
 
 def test_plain_reads_a_photo(tmp_path, real_model):

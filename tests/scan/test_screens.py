@@ -11,7 +11,7 @@ from readreel.scan.screens.asides import Stir, without_asides
 from readreel.scan.screens.changes import scroll_between, survives
 from readreel.scan.screens.pieces import Piece
 from readreel.scan.screens.snapshot import Snapshot
-from readreel.scan.screens.tables import tables_in
+from readreel.scan.screens.tables import tables_in, with_headings_apart
 from readreel.scan.spotter import Recognition
 from readreel.screen import Cell
 
@@ -213,3 +213,12 @@ def test_figures_set_to_the_right_stay_under_their_heading():
 def test_lists_side_by_side_and_diagrams_are_no_tables():
     assert tables(*[{0: "• Cheap", 400: "• Slow"}] * 4) == []
     assert tables({600: "Redis"}, {0: "Browser", 200: "Proxy", 400: "App"}, {600: "Postgres"}) == []
+
+
+def test_headings_that_were_read_as_one_phrase_head_their_columns():
+    def row(y, *cells):
+        return tuple(Cell(text, Box(x, y, x + 14 * len(text), y + 30)) for x, text in cells)
+
+    body = [row(y, (0, "Kelby"), (200, "12"), (382, "3000")) for y in (50, 100, 150)]
+    [table] = tables_in(with_headings_apart([row(0, (0, "Town"), (200, "Journey time Population")), *body]))
+    assert [cell.text for cell in table.header] == ["Town", "Journey time", "Population"]

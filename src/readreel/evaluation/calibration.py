@@ -8,7 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from readreel import progress
-from readreel.errors import DataError
+from readreel.errors import DataError, ModelError
 from readreel.evaluation.media import locate_videos
 from readreel.evaluation.metrics import accuracy
 from readreel.evaluation.questions import Question, read_questions
@@ -80,6 +80,8 @@ def lessons_of(asked: Sequence[Asked], reader: Reader) -> Iterator[tuple[Asked, 
         clip, answers = reader.clip(each.video, end=each.question.cutoff), each.question.answers or ()
         found = gathered(answerer.inquiry(clip, plan_of(each.question.text, answerer.embedder), reader.model))
         rights = [bool(accuracy(candidate.text, answers)) for candidate in found.candidates]
+        if not rights:
+            raise ModelError(f"the model gave only empty replies to {each.question.text!r}: choose another model")
         yield each, clip, Lesson(str(each.video), found, rights)
 
 

@@ -13,7 +13,7 @@ from readreel.queries.kinds import is_about_looks, is_anything
 from readreel.queries.repeats import without_repeats
 from readreel.scan.stamp_text import overlay_text
 from readreel.scan.stamps import Stamp, parse_stamp
-from readreel.timeline import Sign, Track
+from readreel.timeline import Sign
 from readreel.views.gallery import Gallery
 from readreel.views.scenery import Scenery, portrait_alone
 from readreel.views.view import View
@@ -34,8 +34,7 @@ def list_signs(clip: Clip, judge: Judge, min_score: float) -> Found:
         every_sign = min_score <= LOOK_AT_ALL or is_about_looks(judge.kind)
         scores = _scores(clip, signs, judge, notes if judge.identity else unnoted, every_sign)
     kept = [(sign, mark) for sign, mark in zip(signs, scores, strict=True) if mark >= min_score]
-    overlays = [track for track in timeline.tracks if track.overlay]
-    rows = [Listed.of(sign, timeline.video, mark, _stamp(clip, sign.time, overlays, notes)) for sign, mark in kept]
+    rows = [Listed.of(sign, timeline.video, mark, stamp_at(clip, sign.time)) for sign, mark in kept]
     return Found(list(rows), list(timeline.warnings), [])
 
 
@@ -67,6 +66,9 @@ def _scores(clip: Clip, signs: Sequence[Sign], judge: Judge, notes: Notes, every
     return list(scores.values())
 
 
-def _stamp(clip: Clip, time: float, overlays: Sequence[Track], notes: Notes) -> Stamp | None:
+def stamp_at(clip: Clip, time: float) -> Stamp | None:
+    """The date and the position that are burned into that frame."""
+    overlays = clip.once("overlays", lambda: [track for track in clip.scan().tracks if track.overlay])
+    notes = clip.once("notes", lambda: clip.index.notes(clip.video.path))
     read = notes((LISTING_VERSION, time), partial(overlay_text, clip.video, time, overlays, clip.spotter))
     return parse_stamp(*read) if read else None

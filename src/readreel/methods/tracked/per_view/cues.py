@@ -1,6 +1,7 @@
 """What speaks for a text as the answer. Each cue is about 0 to 1, and means the same in any video."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -61,6 +62,7 @@ class Setting:
         rivals = {squeezed(rival) for line in lines for rival in line.track.rivals}
         is_exact, is_overlay = quote.likeness == 100, any(line.track.overlay for line in lines)
         place = Place(view, lines, 1)
+        pointed = max((each.fit for each in self._pointed if _meets(each, view, lines)), default=0.0)
         return cues | {
             "as scanned": is_exact * sureness**4,
             "against a sure scan": (not is_exact) * sureness**8,
@@ -83,7 +85,7 @@ class Setting:
             "colour": self._tint(lines),
             "end of the sign": self._end(lines),
             "title": plan.expects == "title" and quote.is_whole and lines[0] in title_of(view),
-            "pointed at": max((place.fit for place in self._pointed if _meets(place, view, lines)), default=0.0),
+            "pointed at": pointed * (0.5 + 0.5 * quote.is_whole),
         }
 
     @cached_property
@@ -149,6 +151,7 @@ def add_shared_cues(
             "words": math.log(length),
             "words of a sentence": math.log(length) * (plan.expects in ("sentence", "title")),
             "words round a number": (plan.expects in NUMERIC) * min(2, len(words(text)) - len(numbers(text))),
+            "marks at the ends": bool(re.search(r"^[^\w$£€@#(]|[^\w%°)+!?]$", text)),
             "a scrap": len(key) < 3 and plan.expects not in NUMERIC,
             "run together": len(words(text)) < max(twins),
         }

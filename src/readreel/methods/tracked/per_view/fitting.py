@@ -1,6 +1,7 @@
 """A chooser from labelled questions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -48,13 +49,7 @@ class Outcome(NamedTuple):
 
 def fitted(lessons: Sequence[Lesson], start: Chooser = UNFITTED) -> Chooser:
     """The confidence and the threshold are fitted to picks on videos that the pick's weights have not seen."""
-    folds = _folds(lessons)
-    picks: dict[int, Pick] = {}
-    for fold in set(folds):
-        chooser = start._replace(
-            weights=_choice([each for each, at in zip(lessons, folds, strict=True) if at != fold], start)
-        )
-        picks |= {n: chooser.pick(each.gathered) for n, each in enumerate(lessons) if folds[n] == fold}
+    picks = held_out_picks(lessons, start)
     rights = np.array([each.is_right(picks[n]) for n, each in enumerate(lessons)])
     signals = [picks[n].signals for n in range(len(lessons))]
 
@@ -68,14 +63,23 @@ def fitted(lessons: Sequence[Lesson], start: Chooser = UNFITTED) -> Chooser:
     )
 
 
+def held_out_picks(lessons: Sequence[Lesson], start: Chooser = UNFITTED) -> list[Pick]:
+    return [chooser.pick(each.gathered) for each, chooser in _held_out(lessons, partial(_unsure, start=start))]
+
+
+def _unsure(lessons: Sequence[Lesson], start: Chooser) -> Chooser:
+    return start._replace(weights=_choice(lessons, start))
+
+
 def cross_validated(lessons: Sequence[Lesson], start: Chooser = UNFITTED) -> list[Outcome]:
     """Each lesson's outcome with a chooser that was fitted without its video."""
+    return [outcome(chooser, each) for each, chooser in _held_out(lessons, partial(fitted, start=start))]
+
+
+def _held_out(lessons: Sequence[Lesson], fit: Callable[[list[Lesson]], Chooser]) -> Iterator[tuple[Lesson, Chooser]]:
     folds = _folds(lessons)
-    choosers = {
-        fold: fitted([each for each, at in zip(lessons, folds, strict=True) if at != fold], start)
-        for fold in set(folds)
-    }
-    return [outcome(choosers[fold], lesson) for lesson, fold in zip(lessons, folds, strict=True)]
+    choosers = {fold: fit([each for each, at in zip(lessons, folds, strict=True) if at != fold]) for fold in {*folds}}
+    return zip(lessons, map(choosers.__getitem__, folds), strict=True)
 
 
 def outcome(chooser: Chooser, lesson: Lesson) -> Outcome:

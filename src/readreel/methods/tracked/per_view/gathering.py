@@ -11,7 +11,7 @@ from readreel.methods.tracked.per_view.extracts import extracts
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.readings import readings
 from readreel.methods.tracked.per_view.tallies import tallies
-from readreel.methods.tracked.per_view.values import named_values, picked_values
+from readreel.methods.tracked.per_view.values import named_values, picked_values, positions
 from readreel.methods.tracked.per_view.verdicts import verdicts
 from readreel.views.clues import Clues
 from readreel.words import numbers, squeezed
@@ -34,6 +34,8 @@ def gathered(inquiry: Inquiry) -> Gathered:
         return Gathered(list(bearings.sides(inquiry)), {})
     if plan.sort == "moment" and not inquiry.clip.video.is_photo:
         return Gathered(list(bearings.moments(inquiry)), {})
+    if stamped := list(positions(inquiry)):
+        return Gathered(stamped, {})
     queried = {"list": tallies, "count": tallies, "choice": bearings.options}.get(plan.sort, lambda _: ())
     candidates = list(queried(inquiry))
     candidates = sorted(candidates, key=lambda each: each.cues["support"])[-1:]

@@ -57,6 +57,11 @@ class Inquiry:
     def ranked(self) -> list[View]:
         return [self.survey.views[number] for number in np.argsort(-self.promise, kind="stable")]
 
+    @property
+    def moment(self) -> float:
+        """The time that is named, or the nearest to it in the clip."""
+        return min(max(self.plan.time or 0.0, self.clip.start), self.clip.start + self.clip.duration)
+
     def shortlist(self, room: Room, phrase: str = "") -> list[View]:
         """For the phrase, or else for the question."""
         clues = Clues(self.survey, phrase) if phrase else self.clues

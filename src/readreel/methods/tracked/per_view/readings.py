@@ -37,10 +37,16 @@ def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Can
     views = _views(inquiry, found, pointed)
     asking = SHORT_ANSWER.format(question=plan.question)
     unaided = [view for view in views if view.kind == "portrait"][-2:] if plan.expects not in SEEN[:2] else []
+    if __import__("os").environ.get("UN") == "none":
+        unaided = []
+    if __import__("os").environ.get("UN") == "only":
+        views = [view for view in views if view not in unaided]
     prompts = inquiry.prompts(views, asking, plan.expects not in SEEN[:2]) + inquiry.prompts(unaided, asking, False)
     aided, views = len(views), [*views, *unaided]
     replies = inquiry.model.generate([replace(prompt, max_tokens=LONGEST_REPLY) for prompt in prompts])
-    said = [trimmed(_unbroken(_first_line(short_answer(reply)), view)) for reply, view in zip(replies, views, strict=True)]
+    said = [
+        trimmed(_unbroken(_first_line(short_answer(reply)), view)) for reply, view in zip(replies, views, strict=True)
+    ]
     settings = [Setting(inquiry, view, pointed) for view in views]
     proposed = [_proposals(setting, text, found, looked_up) for setting, text in zip(settings, said, strict=True)]
     # A model that gives no probabilities is taken at its word.
@@ -59,7 +65,7 @@ def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Can
     for at, setting in enumerate(settings):
         for text, (quote, cues) in proposed[at].items():
             cues |= setting.cues(text, quote) | likelihood_cues(text, said[at], ratings[at], ratings)
-            cues |= {"unaided": at >= aided, "unaided likelihood": (at >= aided) * cues["likelihood"], "AT": at / 1e6}
+            cues |= {"unaided": at >= aided, "unaided likelihood": (at >= aided) * cues["likelihood"]}
             cues |= {"shows the thing": assents[at], "refusal": max(UNLIKELY, ratings[at].get(REFUSAL, -8)) / 4 + 2}
             candidates.append(Candidate(text, (setting.view.evidence(quote.lines if quote else ()),), cues))
     return Reading(candidates, [(text, view, quote_of(text, view)) for text, view in zip(said, views, strict=True)])
@@ -68,8 +74,7 @@ def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Can
 def _views(inquiry: Inquiry, found: Sequence[Extract], pointed: Sequence[Place]) -> list[View]:
     views = [*(place.view for place in pointed), *inquiry.shortlist(inquiry.room)]
     if inquiry.plan.time is not None and views[-1].kind == "frame":
-        clip = inquiry.clip
-        views[-1] = inquiry.survey.scenery.whole(min(max(inquiry.plan.time, clip.start), clip.start + clip.duration))
+        views[-1] = inquiry.survey.scenery.whole(inquiry.moment)
     for extract in found[:1]:
         if extract.probability >= WORTH_A_VIEW and not any(quote_of(extract.text, view) for view in views):
             views.append(extract.view)

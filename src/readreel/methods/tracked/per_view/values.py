@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median_low
 
 from readreel.answer import Evidence
+from readreel.geometry import Box
 from readreel.methods.tracked.per_view.candidates import Candidate, derived
 from readreel.methods.tracked.per_view.expectation import NUMERIC
 from readreel.methods.tracked.per_view.inquiry import Inquiry
@@ -13,13 +14,16 @@ from readreel.methods.tracked.per_view.quotes import Quote
 from readreel.methods.tracked.per_view.readings import Reading
 from readreel.queries.fields import Field, Value, fields_of
 from readreel.queries.figures import with_unit
+from readreel.queries.find import stamp_at
 from readreel.queries.naming import FITS, scores
 from readreel.queries.series import TIED, read_closely
 from readreel.views.english import keywords
+from readreel.views.samples import spread
 from readreel.views.view import View
 from readreel.words import numbers
 
 MOST_READ_CLOSELY = 2  # fields, each of which costs a pass over its frames
+STAMPS_TRIED = 4
 MOST_GROWTH = 4  # characters
 
 
@@ -56,6 +60,18 @@ def picked_values(inquiry: Inquiry, read: Reading) -> Iterator[Candidate]:
                     each.cues["passed over"] = max(chosen, each.cues.get("passed over", 0.0))
             text = with_unit(re.sub(r"^0+(?=\d+$)", "", value.text), value.unit)
             yield derived(text, support, _place(value), field=1, chosen=chosen)
+
+
+def positions(inquiry: Inquiry) -> Iterator[Candidate]:
+    """From the burned-in stamp, at the moment that is named or else the first that has a fix."""
+    clip, plan = inquiry.clip, inquiry.plan
+    times = spread(clip, STAMPS_TRIED)[:: -plan.end or 1] if plan.time is None else [inquiry.moment]
+    for time in times if plan.expects == "position" else ():
+        if (stamp := stamp_at(clip, time)) and stamp.latitude is not None:
+            boxes = [track.box for track in clip.scan().tracks if track.overlay]
+            place = Evidence(time, Box.around(boxes), stamp.text)
+            yield derived(f"{stamp.latitude:.5f}, {stamp.longitude:.5f}", 1.0, place, field=1, chosen=1)
+            return
 
 
 def distinct_values(inquiry: Inquiry) -> tuple[list[Evidence], float]:
