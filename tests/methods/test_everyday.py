@@ -19,7 +19,8 @@ CLIPS = {
         Caption("Before you leave", 0, 4, 40, 20, 34),
         *(Caption(f"• {step}", 0, 4, 60, 100 + 50 * at, 24) for at, step in enumerate(STEPS)),
         Caption("Ferry times", 4, 8, 40, 20, 34),
-        *(Caption(cell, 4, 8, 50 + 200 * x, 100 + 50 * y, 24) for y, row in enumerate(TABLE) for x, cell in enumerate(row)),
+        *(Caption(cell, 4, 8, 50 + 200 * x, 100 + 50 * y, 24)
+          for y, row in enumerate(TABLE) for x, cell in enumerate(row)),
     ],
     "game": [Caption(f"SCORE {score}", at, at + 1) for at, score in enumerate((12, 15, 31, 48, 26, 22, 20, 19))],
 }  # fmt: skip

@@ -50,7 +50,10 @@ class _Sequence:
 class SmolVLM:
     def __init__(self, folder: Path) -> None:
         self._config = json.loads((folder / "config.json").read_bytes())
-        graphs = {"vision": self._vision_graph, "language": partial(language_graph, config=self._config)}
+        graphs: dict[str, Any] = {
+            "vision": self._vision_graph,
+            "language": partial(language_graph, config=self._config),
+        }
         self._graphs = converted(
             "smolvlm", folder / "model.safetensors", "model.text_model.embed_tokens.weight", graphs
         )

@@ -67,4 +67,4 @@ def _rows(inquiry: Inquiry, table: Table, columns: list[float]) -> Iterator[tupl
 def _fit(inquiry: Inquiry, cell: Cell) -> float:
     """1 if the question names it, and a little less the more words it has besides."""
     held = len(inquiry.clues.held_in(cell.text))
-    return min(1.0, held / max(1, len(cell.text.split()))) ** 0.25
+    return float(min(1.0, held / max(1, len(cell.text.split()))) ** 0.25)

@@ -57,8 +57,8 @@ def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Can
             texts = [*proposals, *said, REFUSAL, *(quote.text for run in runs for quote in run)]
             rating |= rated(rater, prompt, [text for text in texts if squeezed(text) and text != own])
             for run in runs:
-                for quote in sorted(run, key=lambda quote: -rating.get(quote.text, UNLIKELY))[:ENDINGS]:
-                    proposals.setdefault(quote.text, (quote, {}))
+                for span in sorted(run, key=lambda quote: -rating.get(quote.text, UNLIKELY))[:ENDINGS]:
+                    proposals.setdefault(span.text, (span, {}))
     thing = plan.look or plan.subject or plan.anchor
     assents = inquiry.assent(views, f"Does this image show {thing}?") if thing else [0.0] * len(views)
     candidates = []

@@ -92,8 +92,8 @@ def _listed(inquiry: Inquiry) -> Iterator[Items]:
         rows = view.rows[heading + 1 :]
         near = inquiry.nearness(inquiry.plan.question, [" ".join(line.text for line in view.rows[heading])])[0]
         bullets = _bullets(view, rows)
-        if bullets or max(fit):
-            support = min(1.0, 0.3 * max(fit) + max(0.0, near)) * (1 if bullets else 0.5)
+        if bullets or fit[heading]:
+            support = min(1.0, 0.3 * fit[heading] + max(0.0, near)) * (1 if bullets else 0.5)
             yield bullets or [view.evidence(row) for row in rows], support
 
 
