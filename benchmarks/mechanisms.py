@@ -19,7 +19,7 @@ from readreel.reader import Reader
 MECHANISMS = {
     "the model's rating of the scan's texts": ([], lambda cues: "likelihood" in cues and not cues.get("reply")),
     "the model's likelihoods": (["likelihood", "probability"], None),
-    "the second look without a reading": ([], lambda cues: cues.get("unaided")),
+    "portraits": ([], lambda cues: cues.get("in a portrait")),
     "agreement between views": (["votes", "in all views"], None),
     "the text model": (["extract"], None),
     "series, tables and tallies": (["named", "passed over"], lambda cues: {"field", "cell", "tally"} & {*cues}),

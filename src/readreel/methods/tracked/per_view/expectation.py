@@ -8,7 +8,8 @@ from readreel.views.english import COLOURS
 from readreel.words import fold, is_number, numbers, words
 
 NUMERIC = "number", "price", "time", "phone", "position"
-SEEN = "colour", "direction", "visual"  # and as a rule not read
+UNWRITTEN = "colour", "direction"
+SEEN = *UNWRITTEN, "visual"  # and as a rule not read
 SHADES = COLOURS | {"gray", "gold", "golden", "silver", "beige", "violet", "cyan", "maroon", "teal"}
 _COUNTS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _HEADINGS = {"left", "right", "straight", "ahead", "up", "down", "forward", "back", "north", "south", "east", "west"}

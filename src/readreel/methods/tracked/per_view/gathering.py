@@ -6,7 +6,7 @@ from readreel.methods.tracked.per_view import bearings
 from readreel.methods.tracked.per_view.candidates import Candidate, Cues
 from readreel.methods.tracked.per_view.cells import cells
 from readreel.methods.tracked.per_view.cues import add_shared_cues
-from readreel.methods.tracked.per_view.expectation import SEEN
+from readreel.methods.tracked.per_view.expectation import SEEN, UNWRITTEN
 from readreel.methods.tracked.per_view.extracts import extracts
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.readings import readings
@@ -41,7 +41,7 @@ def gathered(inquiry: Inquiry) -> Gathered:
     candidates = sorted(candidates, key=lambda each: each.cues["support"])[-1:]
     if candidates and candidates[0].cues["support"] * plan.sureness >= SETTLES and plan.sort != "count":
         return Gathered(candidates, {})  # a count, though, may be written out
-    found = [] if plan.expects in SEEN[:2] else extracts(inquiry)
+    found = [] if plan.expects in UNWRITTEN else extracts(inquiry)
     looked_up = [*named_values(inquiry), *cells(inquiry)]
     read = readings(inquiry, found, looked_up)
     candidates += [*read.candidates, *picked_values(inquiry, read)]

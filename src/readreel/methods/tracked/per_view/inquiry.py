@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from readreel.answer import Answer, Evidence
 from readreel.index.clip import Clip
+from readreel.methods.tracked.per_view.expectation import UNWRITTEN
 from readreel.methods.tracked.planner.plan import Expects, Plan
 from readreel.models import Prompt, VisionLanguageModel
 from readreel.models.embedder import Embedder
 from readreel.models.extractor import Extractor
+from readreel.models.registry import rater_of
 from readreel.views.clues import Clues
 from readreel.views.gallery import Gallery
 from readreel.views.shortlist import Room, promise_of, shortlist
@@ -78,11 +80,16 @@ class Inquiry:
         chosen = self.model.choose(self.prompts(views, f"{question} Answer yes or no."), ("yes", "no"))
         return [min(1.0, max(-1.0, math.log((yes + 1e-9) / (no + 1e-9)) / FIRMEST)) for yes, no in chosen]
 
-    def prompts(self, views: Sequence[View], text: str, with_reading: bool = True) -> list[Prompt]:
-        readings = (READING.format(lines=self._reading(view)) if view.rows and with_reading else "" for view in views)
-        return [
-            Prompt(start + text, [seen]) for start, seen in zip(readings, self.gallery.pictures(views), strict=True)
-        ]
+    def prompts(self, views: Sequence[View], text: str) -> list[Prompt]:
+        pictures = self.gallery.pictures(views)
+        return [Prompt(self._hint(view) + text, [picture]) for view, picture in zip(views, pictures, strict=True)]
+
+    def _hint(self, view: View) -> str:
+        """A model copies the scan's slips. So it reads a portrait unaided, if the scan's text can be rated beside."""
+        is_unaided = view.kind == "portrait" and rater_of(self.model)
+        if not view.rows or is_unaided or (self.plan.sort == "value" and self.plan.expects in UNWRITTEN):
+            return ""
+        return READING.format(lines=self._reading(view))
 
     def excerpt(self, view: View, characters: int) -> range:
         """Of a page of text, the numbers of the lines around the one that is most like the question."""

@@ -12,10 +12,10 @@ from readreel.timeline import RIVALS_SHOWN
 from readreel.views.view import Line, View
 from readreel.words import squeezed
 
-# Rating costs about two milliseconds a token. Each of these spends less, and leaves more answers out.
-HOPELESS = -10.0  # the log-probability of a first token
+# Rating costs time for each token. Each of these spends less, and leaves more answers out.
+HOPELESS = -9.0  # the log-probability of a first token
 LESSER_FORM = 2.0  # by which a spelling's first token may trail the best one's
-MOST_RUNS, LONGEST_RUN, MOST_WORDS = 4, 6, 400
+MOST_RUNS, LONGEST_RUN, MOST_WORDS = 3, 5, 400
 UNRATED = -4.0  # what the rest of a hopeless text is taken to add
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from readreel.methods.short_answer import SHORT_ANSWER, short_answer
 from readreel.methods.tracked.per_view.candidates import Candidate, Cues
 from readreel.methods.tracked.per_view.cues import UNLIKELY, Setting, likelihood_cues
-from readreel.methods.tracked.per_view.expectation import NUMERIC, SEEN, fits
+from readreel.methods.tracked.per_view.expectation import NUMERIC, UNWRITTEN, fits
 from readreel.methods.tracked.per_view.extracts import Extract
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import Place, pointed_at, title_of
@@ -35,14 +35,7 @@ def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Can
     """What was `found` by the text model, or `looked_up` by a query, is rated too in each view that shows it."""
     plan, pointed = inquiry.plan, pointed_at(inquiry)
     views = _views(inquiry, found, pointed)
-    asking = SHORT_ANSWER.format(question=plan.question)
-    unaided = [view for view in views if view.kind == "portrait"][-2:] if plan.expects not in SEEN[:2] else []
-    if __import__("os").environ.get("UN") == "none":
-        unaided = []
-    if __import__("os").environ.get("UN") == "only":
-        views = [view for view in views if view not in unaided]
-    prompts = inquiry.prompts(views, asking, plan.expects not in SEEN[:2]) + inquiry.prompts(unaided, asking, False)
-    aided, views = len(views), [*views, *unaided]
+    prompts = inquiry.prompts(views, SHORT_ANSWER.format(question=plan.question))
     replies = inquiry.model.generate([replace(prompt, max_tokens=LONGEST_REPLY) for prompt in prompts])
     said = [
         trimmed(_unbroken(_first_line(short_answer(reply)), view)) for reply, view in zip(replies, views, strict=True)
@@ -65,7 +58,6 @@ def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Can
     for at, setting in enumerate(settings):
         for text, (quote, cues) in proposed[at].items():
             cues |= setting.cues(text, quote) | likelihood_cues(text, said[at], ratings[at], ratings)
-            cues |= {"unaided": at >= aided, "unaided likelihood": (at >= aided) * cues["likelihood"]}
             cues |= {"shows the thing": assents[at], "refusal": max(UNLIKELY, ratings[at].get(REFUSAL, -8)) / 4 + 2}
             candidates.append(Candidate(text, (setting.view.evidence(quote.lines if quote else ()),), cues))
     return Reading(candidates, [(text, view, quote_of(text, view)) for text, view in zip(said, views, strict=True)])
@@ -108,7 +100,7 @@ def _proposals(
     for each in looked_up:
         if quote_of(each.text, view):
             propose(each.text, "line")
-    if plan.expects in SEEN[:2] and fits(plan.expects, said):
+    if plan.expects in UNWRITTEN and fits(plan.expects, said):
         return proposals
     for part in _parts(said, plan.question, plan.expects in NUMERIC):
         propose(part, "part of reply")
