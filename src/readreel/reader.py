@@ -227,7 +227,7 @@ class Reader:
         from readreel.queries.find import list_signs
         from readreel.queries.judge import Judge, model_identity
 
-        judge = self._judge or Judge(kind, self.model, self._embedder, model_identity(self.model, self.settings))
+        judge = self._judge or Judge(kind, self.model, self._embedder, model_identity(self.model))
         self._judge = judge if judge.kind == kind else replace(judge, kind=kind)
         return list_signs(self.clip(video), self._judge, min_score)
 

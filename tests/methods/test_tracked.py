@@ -1,6 +1,7 @@
 """The default method's own reasoning, with the real spotter and a model that says what it is told to."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from fakes import FakeModel
@@ -8,11 +9,13 @@ from media import Caption, caption_video, draw
 from scans import line, scan_of
 
 from readreel.errors import ModelError
+from readreel.geometry import Box
 from readreel.index.clip import Clip
 from readreel.index.index import Index
 from readreel.methods.tracked.per_view.answerer import PerView
 from readreel.models import Reply
 from readreel.reader import Reader
+from readreel.screen import Cell, Screen
 from readreel.video import Video
 
 BOARD = [Caption(town, 0, 2, 20, 30 + 36 * row) for row, town in enumerate(["Kelby 12", "Morton 48", "Selwick 7"])]
@@ -58,12 +61,13 @@ def test_it_is_the_default_and_boxes_the_line_that_it_read(street):
         ("Is Kelby 48 listed?", "no"),
         ("Does the bakery sign say Kelby?", "no"),
         ("Is there an Alders here?", "yes"),
-        ("Which is listed last: Selwick, Kelby or Morton?", "selwick"),
+        ("Is there a bakery?", "yes"),
+        ("Which is listed last: Selwick, Kelby or Morton?", "Selwick"),
         ("What colour is Kelby written in?", "white"),
         ("Is Kelby listed above Selwick?", "yes"),
         ("Is Kelby below Morton?", "no"),
         ("Is Kelby above the bakery sign?", "yes"),
-        ("Which comes first, the bakery or Selwick?", "selwick"),
+        ("Which comes first, the bakery or Selwick?", "Selwick"),
         ("Is the bakery sign blue?", "yes"),
         ("Is the bakery sign green?", "no"),
         ("Which town is listed below Morton?", "Selwick 7"),
@@ -78,11 +82,13 @@ def test_the_tracks_settle_what_the_model_would_guess(street, question, expected
     assert answer.evidence[0].text
 
 
-@pytest.mark.parametrize(
-    ("reply", "expected"), [("Alders Bakery.", "Alders"), ("ALDRS", "ALDERS"), ("ELDERLY", "ELDERLY")]
-)
-def test_a_reply_loses_its_echo_and_its_slips(street, reply, expected):
-    assert Reader(model=FakeModel(lambda prompt: reply)).ask(street, "Name the bakery.").best_guess == expected
+@pytest.mark.parametrize(("scanned", "expected"), [(-0.2, "ALDERS"), (-9.0, "Elders")])
+def test_the_scans_spelling_wins_only_if_the_model_can_read_it_so(street, scanned, expected):
+    model = FakeModel(lambda prompt: "Elders")
+    model.openings = lambda prompt, texts: [0.0] * len(texts)
+    model.likelihoods = lambda prompt, texts: [scanned if text.upper() == "ALDERS" else -15.0 for text in texts]
+    model.generate = lambda prompts: [Reply("Elders", -3.0) for _ in prompts]
+    assert Reader(model=model).ask(street, "Name the bakery.").best_guess == expected
 
 
 def test_numbers_are_compared_and_never_respelled(tmp_path):
@@ -112,7 +118,7 @@ def test_no_colour_is_given_for_what_is_not_there(street):
     assert Reader(model=model).ask(street, "What colour is the hotel sign?").declined
 
 
-@pytest.mark.parametrize("question", ["Is the distance to Kelby listed?", "Are towns listed?", "Is there a bakery?"])
+@pytest.mark.parametrize("question", ["Is the distance to Kelby listed?", "Are towns listed?", "Is there a bench?"])
 @pytest.mark.parametrize(("belief", "expected"), [(0.9, "yes"), (0.1, "no")])
 def test_a_description_or_a_thing_is_left_to_the_model(street, question, belief, expected):
     assert Reader(model=FakeModel(relevance=lambda prompt: belief)).ask(street, question).text == expected
@@ -162,12 +168,11 @@ def test_a_video_without_text_is_still_looked_at(tmp_path):
     assert [picture.size for picture in model.encoded] == [(480, 270)] * 3
 
 
-def test_further_questions_encode_nothing(street):
+def test_no_picture_is_encoded_twice(street):
     reader = Reader(model=(model := FakeModel(first_line)))
-    reader.ask(street, "What is the bakery called?")
-    before = len(model.encoded)
-    reader.ask(street, "How far is Kelby?")
-    assert len(model.encoded) == before > 0
+    for question in ("What is the bakery called?", "How far is Kelby?", "Name the bakery."):
+        reader.ask(street, question)
+    assert 0 < len(model.encoded) == len({picture.tobytes() for picture in model.encoded}) < len(model.generated)
 
 
 def test_only_the_range_is_seen(street):
@@ -203,3 +208,50 @@ def test_a_declined_answer_says_what_was_looked_for(street):
     answer = Reader(model=FakeModel(lambda prompt: "Not visible.")).ask(street, "What is the name of the hotel?")
     assert answer.wording.endswith('; looked for "hotel"')
     assert answer.to_json()["looked_for"] == "hotel"
+
+
+@pytest.fixture(scope="module")
+def blank(tmp_path_factory):
+    return Video(caption_video(tmp_path_factory.mktemp("blank") / "blank.mp4", [], seconds=8, size=(640, 360)))
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Is the last limit 40?", "yes"),
+        ("Is the last limit 30?", "no"),
+        ("When does the limit go over 50?", "0:02"),
+        ("When does the limit reach 99?", None),
+        ("When does the hotel appear?", None),
+        ("What is the limit at 5:00?", None),
+        ("Is Kelby shown at 0:07?", "no"),
+        ("Which side of Starbucks is Kelby?", None),
+        ("How many limits are above 35?", "2"),
+        ("List the limits", "30, 60, 30, 40"),
+    ],
+)
+def test_a_condition_is_applied_or_the_question_declined(blank, question, expected):
+    limits = [line(f"LIMIT {value}", 2 * at, 2 * at + 1) for at, value in enumerate((30, 60, 30, 40))]
+    scan = scan_of(*limits, line("KELBY", 0, 2, y=300), duration=8)
+    clip, model = Clip(blank, Index(None, supplied=lambda *span: scan)), FakeModel(first_line, lambda prompt: 0.1)
+    assert PerView().answer(clip, question, model).text == expected
+
+
+def test_next_to_is_left_to_the_model(street):
+    assert Reader(model=FakeModel()).ask(street, "Is the bakery next to the Kelby sign?").best_guess == "yes"
+
+
+def test_a_row_that_scrolled_away_has_evidence_inside_the_frame(blank):
+    rows = tuple((Cell(text, Box(20, y, 200, y + 20)),) for text, y in (("port 8080", -60), ("ready", 40)))
+    scan = replace(scan_of(duration=8), screens=(Screen("port 8080\nready", 0, 8, 7, rows=rows),))
+    clip = Clip(blank, Index(None, supplied=lambda *span: scan))
+    answer = PerView().answer(clip, "What is the port?", FakeModel(lambda prompt: "8080"))
+    assert answer.best_guess == "8080"
+    assert all(blank.bounds.contains(place.box) for place in answer.evidence)
+
+
+def test_one_clip_that_fails_leaves_the_others_their_answer(street, blank):
+    model = FakeModel(lambda prompt: first_line(prompt) if "OCR" in prompt.text else "")
+    answer = Reader(model=model).ask([street, blank.path], "What is the bakery called?")
+    assert answer.text == "ALDERS"
+    assert any("skipped a file" in warning and "blank.mp4" in warning for warning in answer.warnings)

@@ -13,7 +13,6 @@ from media import Caption, caption_video, draw
 from scans import line, scan_of
 
 from readreel.errors import UsageError
-from readreel.models.registry import Lazy
 from readreel.queries.hits import Found, Listed
 from readreel.queries.judge import is_unrelated
 from readreel.queries.kinds import one_of
@@ -32,7 +31,7 @@ def named(monkeypatch):
     """Makes a fake the model that readers load by name."""
 
     def install(model):
-        monkeypatch.setattr("readreel.reader.named_model", lambda name, settings: Lazy(name, lambda: model))
+        monkeypatch.setattr("readreel.models.registry._load", lambda *_: model)
         return model
 
     return install

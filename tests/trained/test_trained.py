@@ -16,7 +16,6 @@ from safetensors.torch import load_file, save_file
 from readreel import progress
 from readreel.errors import DataError, ModelUnavailableError
 from readreel.evaluation.questions import Question
-from readreel.models.registry import Lazy
 from readreel.reader import Reader
 from readreel.trained import Recipe, Trained, checkpoint, train
 from readreel.trained.baseline import Sample, attending, best_answers
@@ -228,7 +227,7 @@ def test_a_served_checkpoint_leaves_the_model_to_the_other_methods(command, git,
     services = []
     monkeypatch.setattr("readreel.web.app.create_app", lambda service, token: services.append(service))
     monkeypatch.setattr("readreel.web.server.run", lambda app, listener: None)
-    monkeypatch.setattr("readreel.reader.named_model", lambda name, _: Lazy(name, FakeModel))
+    monkeypatch.setattr("readreel.models.registry._load", lambda *_: FakeModel())
     monkeypatch.setenv("READREEL_METHOD", str(git))
     assert command("serve", "--port", 0, "--uploads", tmp_path, "--model", "mine").code == 0
     services[0].close()

@@ -23,7 +23,9 @@ def calibrate(
     from readreel.methods.tracked.profiles import check_replaceable, name_of, profile_path, write_profile
 
     name = name_of((reader := reader_for(settings)).model)
-    check_replaceable(path := out or profile_path(name))
+    (path := out or profile_path(name)).parent.mkdir(parents=True, exist_ok=True)
+    if out:
+        check_replaceable(out)
     profile, report = calibration.calibrate(questions, videos, reader)
     write_profile(path, profile, name)
     if as_json:

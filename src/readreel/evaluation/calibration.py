@@ -1,5 +1,6 @@
 """A model's profile from labelled questions, with what it scores on videos that it was not fitted to."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,19 +9,22 @@ from random import Random
 from typing import Any, NamedTuple
 
 from readreel import progress
-from readreel.errors import DataError, ModelError
+from readreel.errors import DataError, ModelError, ModelUnavailableError, VideoError
 from readreel.evaluation.media import locate_videos
 from readreel.evaluation.metrics import accuracy
 from readreel.evaluation.questions import Question, read_questions
 from readreel.index.clip import Clip
 from readreel.methods.tracked.joint.answerer import Joint
 from readreel.methods.tracked.per_view.answerer import PerView
+from readreel.methods.tracked.per_view.candidates import Candidate
 from readreel.methods.tracked.per_view.fitting import FOLDS, UNFITTED, Lesson, Outcome, cross_validated, fitted
-from readreel.methods.tracked.per_view.gathering import gathered
+from readreel.methods.tracked.per_view.gathering import Gathered, gathered
 from readreel.methods.tracked.planner import plan_of
 from readreel.methods.tracked.profiles import Profile, is_small, shipped
 from readreel.reader import Reader
 from readreel.words import squeezed
+
+log = logging.getLogger(__name__)
 
 BORROWED = "borrowed"
 BORROWED_SHARE = 0.15  # of the questions: more decline more of what is absent, and lower every confidence
@@ -78,10 +82,14 @@ def lessons_of(asked: Sequence[Asked], reader: Reader) -> Iterator[tuple[Asked, 
     every = sorted([*asked, *_borrowed(asked, reader, answerer)], key=lambda each: each.video)
     for each in progress.counted(every, "Questions", len(every)):
         clip, answers = reader.clip(each.video, end=each.question.cutoff), each.question.answers or ()
-        found = gathered(answerer.inquiry(clip, plan_of(each.question.text, answerer.embedder), reader.model))
+        try:
+            found = gathered(answerer.inquiry(clip, plan_of(each.question.text, answerer.embedder), reader.model))
+        except ModelUnavailableError:
+            raise
+        except (ModelError, VideoError) as error:
+            log.warning("%s: %r counts as wrong: %s", each.video, each.question.text, error)
+            found = Gathered([Candidate("", (), ceiling=0.0)], {})
         rights = [bool(accuracy(candidate.text, answers)) for candidate in found.candidates]
-        if not rights:
-            raise ModelError(f"the model gave only empty replies to {each.question.text!r}: choose another model")
         yield each, clip, Lesson(str(each.video), found, rights)
 
 

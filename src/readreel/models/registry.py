@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -22,13 +22,13 @@ GPU_MODEL_MEMORY = 11_500_000_000  # what an idle 12 GB card has free
 class Lazy:
     """A model that loads when first asked for something."""
 
-    def __init__(self, name: str, load: Callable[[], VisionLanguageModel]) -> None:
-        self.name, self._load = name, load
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.name, self.settings = name, settings
 
     @cached_property
     def _model(self) -> VisionLanguageModel:
         try:
-            return self._load()
+            return _load(self.name, self.settings)
         except ReadreelError:
             raise
         except MemoryError as error:
@@ -59,7 +59,7 @@ def named_model(name: str, settings: Settings) -> Lazy:
         raise UsageError(f"which model on {settings.base_url}? Name it with --model")
     if not name:
         name = GPU_MODEL if (_gpu_memory(settings) or 0) >= GPU_MODEL_MEMORY else SMALL_MODEL
-    return Lazy(name, lambda: _load(name, settings))
+    return Lazy(name, settings)
 
 
 def _load(name: str, settings: Settings) -> VisionLanguageModel:

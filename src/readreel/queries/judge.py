@@ -16,7 +16,6 @@ from readreel.models.registry import Lazy
 from readreel.numerals import shape
 from readreel.queries.kinds import one_of
 from readreel.scan.assembly import GLIMPSE
-from readreel.settings import Settings
 from readreel.timeline import Sign
 from readreel.views.gallery import Gallery
 from readreel.views.view import READING, View
@@ -82,9 +81,10 @@ def score(verdict: float, nearness: float, sign: Sign, is_photo: bool) -> float:
     return 1 / (1 + math.exp(-verdict - PULL * (nearness - NEUTRAL) + GLIMPSE_DOUBT * glimpsed))
 
 
-def model_identity(model: VisionLanguageModel, settings: Settings) -> str | None:
+def model_identity(model: VisionLanguageModel) -> str | None:
     """None for a caller's own object, since nothing says when that has changed."""
     if not isinstance(model, Lazy):
         return None
+    settings = model.settings
     files = sorted(path for path in Path(model.name).expanduser().glob("*") if path.is_file() and path.stat().st_size)
     return repr((model.name, settings.base_url, settings.device, settings.precision, *map(file_state, files)))

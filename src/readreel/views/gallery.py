@@ -25,6 +25,9 @@ class Gallery:
         self._video, self._model = clip.video, model
         self._kept: LRUCache[object, _Developed] = LRUCache(VIEWS_KEPT)
 
+    def clear(self) -> None:
+        self._kept.clear()
+
     def pictures(self, views: Sequence[View]) -> list[Encoded]:
         return [developed.picture for developed in self._developed(views)]
 

@@ -61,7 +61,7 @@ def read_profile(path: Path) -> Profile:
     try:
         stored = _Stored.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
     except (OSError, ValueError) as error:
-        remedy = "delete it, or run `readreel calibrate` again"
+        remedy = "delete it"
         raise DataError(f"{path} is no profile of version {VERSION} ({first_line(error)}): {remedy}") from error
     return Profile(stored.answerer, Chooser(stored.weights, stored.confidence_weights, stored.decline_below))
 
@@ -76,7 +76,6 @@ def check_replaceable(path: Path) -> None:
 
 def write_profile(path: Path, profile: Profile, model: str) -> None:
     stored = _Stored(version=1, model=model, answerer=profile.answerer, **profile.chooser._asdict())
-    path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft:
         draft.write_text(stored.model_dump_json(indent=1) + "\n", "utf-8")
 

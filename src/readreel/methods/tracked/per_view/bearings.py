@@ -1,7 +1,8 @@
 """Candidates that say when or where: a moment, a side, a colour, or which of some things comes first."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from readreel.answer import Evidence
 from readreel.methods.tracked.per_view.candidates import Candidate, derived
@@ -9,6 +10,7 @@ from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import Place, located, written
 from readreel.methods.tracked.per_view.values import named_fields, values_of
 from readreel.numerals import number_in
+from readreel.queries.fields import Value
 from readreel.timecodes import format_time
 from readreel.views.english import keywords, moment_in
 from readreel.words import numbers
@@ -20,15 +22,31 @@ _SETTING = {"road", "street", "highway", "car", "vehicle", "camera"}
 def moments(inquiry: Inquiry) -> Iterator[Candidate]:
     plan = inquiry.plan
     fields, fit = named_fields(inquiry) if plan.extreme or numbers(plan.anchor) else ([], 0.0)
-    if shown := [value for value in values_of(inquiry, fields, closely=True) if value.value is not None]:
-        reached = (value for value in shown if value.value == number_in(plan.anchor))
-        best = next(reached, None) if numbers(plan.anchor) else max(shown, key=lambda v: plan.extreme * (v.value or 0))
-        if best:
-            yield derived(_clock(best.start), fit, Evidence(best.start, best.box, best.text), placed=1, chosen=1)
-            return
+    shown = [value for value in values_of(inquiry, fields, closely=True) if value.value is not None]
+    if len(shown) > 1:
+        best, is_so = _reaching(shown, number_in(plan.anchor), plan.extreme)
+        yield derived(_clock(best.start), fit * is_so, Evidence(best.start, best.box, best.text), placed=1, chosen=1)
+        return
     places = sorted(located(inquiry, plan.subject or plan.question), key=lambda place: place.start)
-    place = max(places, key=lambda place: place.end) if plan.end > 0 else places[0]
-    yield derived(_clock(place.end if plan.end > 0 else place.start), place.fit, place.evidence, placed=1)
+    if plan.end > 0:
+        last = max(places, key=lambda place: place.end)
+        yield placed(_clock(last.end), last)
+        return
+    passes = [places[0], *(place for before, place in pairwise(places) if place.start > before.end - AT_ONCE)]
+    rank = plan.rank or 1
+    place = passes[rank - (rank > 0)] if abs(rank) <= len(passes) else passes[-1]._replace(fit=0.0)
+    yield placed(_clock(place.start), place)
+
+
+def _reaching(shown: Sequence[Value], target: float, way: int) -> tuple[Value, bool]:
+    """The first value that passes or reaches the target, and whether one does. Without a target, the extreme."""
+    if math.isnan(target):
+        return max(shown, key=lambda value: way * (value.value or 0)), True
+    side = math.copysign(1, target - (shown[0].value or 0))
+    gaps = [((value.value or 0) - target, value) for value in shown]
+    reached = next((value for gap, value in gaps if (way * gap > 0 if way else side * gap >= 0)), None)
+    exact = next((value for gap, value in gaps if not gap and not way), reached)
+    return exact or shown[-1], exact is not None
 
 
 def _clock(time: float) -> str:
@@ -49,6 +67,8 @@ def offset(inquiry: Inquiry) -> tuple[tuple[float, float], list[Place]]:
     subject = max(subjects, key=lambda place: end * place.start)
     x, y = scenery.place(subject.box)
     anchors = written(inquiry, " ".join(own)) if own else []
+    if own and not anchors and plan.anchor[:1].isupper():  # a name would be written
+        return (x, y), [subject._replace(fit=0.0)]
     if not anchors or anchors[0].box == subject.box:
         return (x, y), [subject]
     beside = scenery.place(anchors[0].lines[0].track.box_at(subject.view.time))

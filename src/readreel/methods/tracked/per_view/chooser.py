@@ -42,7 +42,10 @@ class Chooser(NamedTuple):
         return Pick(agreeing, shares, signals | agreeing[0].cues)
 
     def confidence(self, pick: Pick) -> float:
-        return float(1 / (1 + np.exp(-_weighed(pick.signals, self.confidence_weights))))
+        return float(min(pick.agreeing[0].ceiling, 1 / (1 + np.exp(-_weighed(pick.signals, self.confidence_weights)))))
+
+    def declines(self, confidence: float) -> bool:
+        return confidence < self.decline_below or not confidence
 
 
 def _weighed(cues: Cues, weights: Mapping[str, float]) -> float:

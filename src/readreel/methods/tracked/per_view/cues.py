@@ -17,6 +17,7 @@ from readreel.views.view import Line, View
 from readreel.words import numbers, squeezed, words
 
 UNLIKELY = -16.0  # a log-probability, below which differences say nothing
+LONGEST_PAGE = 3000  # characters
 ALIKE = 80  # fuzz.ratio
 _SAYS = {"say", "says", "written", "read", "reads", "text", "title", "words", "phrase", "message"}
 _OVERLAID = {"watermark", "watermarked", "logo", "dashcam", "overlay", "channel", "network", "broadcaster", "corner"}
@@ -27,13 +28,15 @@ class Setting:
 
     def __init__(self, inquiry: Inquiry, view: View, pointed: Sequence[Place]) -> None:
         self.inquiry, self.view, self._pointed = inquiry, view, pointed
+        #: Of a long page, only the part that bears on the question.
+        self.lines = [view.lines[at] for at in inquiry.excerpt(view, LONGEST_PAGE)] if view.rows else []
         self._tallest = max((line.height for line in view.lines), default=1.0)
         self._colours = inquiry.gallery.colours([view])[0]
 
     def promise(self, line: Line) -> float:
         """Which lines are worth the model's rating."""
         clues, plan = self.inquiry.clues, self.inquiry.plan
-        near = clues.nearby(line.box, self.view.lines) * (0.2 if _echo(line.text, plan.question) == 1 else 1)
+        near = clues.nearby(line.box, self.lines) * (0.2 if _echo(line.text, plan.question) == 1 else 1)
         looks = self._tint([line]) + clues.placement(line.box, self.view.time) / 2 + line.height / self._tallest
         is_long_enough = not misses_length(plan.question, line.text)
         return (
@@ -58,7 +61,8 @@ class Setting:
             return cues | {"unwritten": plan.expects not in SEEN, "no text in view": not view.rows}
         lines, sign = quote.lines, view.sign_of(quote.lines)
         sureness = min(line.track.confidence for line in lines)
-        row = [line for row in view.rows if any(line in row for line in lines) for line in row]
+        boxes = {line.box for line in lines}
+        row = [line for row in view.rows if any(line.box in boxes for line in row) for line in row]
         rivals = {squeezed(rival) for line in lines for rival in line.track.rivals}
         is_exact, is_overlay = quote.likeness == 100, any(line.track.overlay for line in lines)
         place = Place(view, lines, 1)
@@ -97,7 +101,8 @@ class Setting:
 
     def _end(self, lines: Sequence[Line]) -> float:
         """How far the lines are towards the first, last or nth place on their sign, if that is asked for."""
-        plan, sign = self.inquiry.plan, self.view.sign_of(lines)
+        plan = self.inquiry.plan
+        sign = self.view.sign_of(lines) if plan.end or plan.rank else lines
         if len(sign) == len(lines) or lines[0] not in sign:
             return 0.0
         if plan.rank:
@@ -136,6 +141,7 @@ def add_shared_cues(
         extracted = sum(span.probability for span in found if squeezed(span.text) == key)
         echo, length = _echo(text, plan.question), len(text.split())
         twins = [len(words(other)) for other in texts if squeezed(other) == key]
+        each.ceiling *= not is_refusal(text)
         each.cues |= {
             "votes": math.log1p(sum(squeezed(reply) == key for reply in said)),
             "near votes": math.log1p(sum(_kinship(text, reply) for reply in said)),
@@ -144,7 +150,6 @@ def add_shared_cues(
             "near extracts": sum(span.probability * _kinship(text, span.text) for span in found) ** 0.5,
             **dict(zip(("wrong sort", "unmarked"), misfit(plan, text), strict=True)),
             "wrong length": misses_length(plan.question, text),
-            "refuses": is_refusal(text),
             "echo": echo,
             "all echo": echo == 1,
             "meaning": near,

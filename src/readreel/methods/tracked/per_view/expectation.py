@@ -66,6 +66,10 @@ def fits(expects: Expects, text: str) -> bool:
     return is_something and bool(_FORMS.get(expects, str)(text))
 
 
+def has_form(expects: Expects, text: str) -> bool:
+    return fits(expects, text) and bool(re.search(_MARKS.get(expects, ""), fold(text)))
+
+
 def misses_length(question: str, text: str) -> bool:
     """Whether the question says how many words or letters it wants, and the text has another number."""
     counted = re.search(
@@ -75,3 +79,9 @@ def misses_length(question: str, text: str) -> bool:
         return False
     parts = text.split() if "word" in counted.groups() else "".join(words(text))
     return len(parts) != _COUNTS.index(counted[1] or "one")
+
+
+def as_count(text: str) -> str:
+    """From its number on, which is in digits."""
+    spelt = re.sub(rf"(?i)\b({'|'.join(_COUNTS)})\b", lambda word: str(_COUNTS.index(word[0].lower())), text, count=1)
+    return re.sub(r"^\D+(?=\d)", "", spelt)

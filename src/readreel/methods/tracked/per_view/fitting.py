@@ -19,9 +19,9 @@ RIGHT_ANSWERS_LOST = 0.04  # to declining: more declines more of what is not in 
 STEPS, RATE = 200, 0.15
 #: Where a fit starts. These cues say that a candidate is what the plan asks for, and are too rare to learn alone.
 UNFITTED = Chooser(
-    {"support": 3, "chosen": 3, "on time": 3, "pointed at": 3, "title": 2, "tally": 2, "named cell": 3, "colour": 1}
+    {"support": 3, "chosen": 3, "on time": 3, "pointed at": 5, "title": 2, "tally": 2, "named cell": 3, "colour": 1}
     | {"passed over": -2, "one for many": -2, "wrong sort": -3, "wrong length": -2, "no option": -3, "all echo": -2}
-    | {"settled": 3, "found": 2, "seen in one view": 2, "text missing": -1, "subject missing": -1, "likelihood": 1},
+    | {"settled": 3, "found": 2, "seen in one view": 2, "subject missing": -1, "likelihood": 1},
     {"share": 2, "support": 3},
     0.0,
 )
@@ -84,7 +84,7 @@ def _held_out(lessons: Sequence[Lesson], fit: Callable[[list[Lesson]], Chooser])
 
 def outcome(chooser: Chooser, lesson: Lesson) -> Outcome:
     confidence = chooser.confidence(pick := chooser.pick(lesson.gathered))
-    return Outcome(pick, confidence, confidence < chooser.decline_below, lesson.is_right(pick))
+    return Outcome(pick, confidence, chooser.declines(confidence), lesson.is_right(pick))
 
 
 def _folds(lessons: Sequence[Lesson]) -> list[int]:

@@ -6,7 +6,7 @@ from readreel.methods.tracked.per_view import bearings
 from readreel.methods.tracked.per_view.candidates import Candidate, Cues
 from readreel.methods.tracked.per_view.cells import cells
 from readreel.methods.tracked.per_view.cues import add_shared_cues
-from readreel.methods.tracked.per_view.expectation import SEEN, UNWRITTEN
+from readreel.methods.tracked.per_view.expectation import SEEN, UNWRITTEN, as_count
 from readreel.methods.tracked.per_view.extracts import extracts
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.readings import readings
@@ -37,7 +37,7 @@ def gathered(inquiry: Inquiry) -> Gathered:
     if stamped := list(positions(inquiry)):
         return Gathered(stamped, {})
     queried = {"list": tallies, "count": tallies, "choice": bearings.options}.get(plan.sort, lambda _: ())
-    candidates = list(queried(inquiry))
+    candidates = list((bearings.colours if plan.sort == "value" and plan.expects == "colour" else queried)(inquiry))
     candidates = sorted(candidates, key=lambda each: each.cues["support"])[-1:]
     if candidates and candidates[0].cues["support"] * plan.sureness >= SETTLES and plan.sort != "count":
         return Gathered(candidates, {})  # a count, though, may be written out
@@ -52,10 +52,12 @@ def gathered(inquiry: Inquiry) -> Gathered:
             twin.cues[cue] = max(twin.cues.get(cue, 0.0), each.cues["support"])
         if "chosen" in each.cues or (not twins and each.cues["support"] >= SETTLES):
             candidates.append(each)
-    if plan.expects == "colour":
-        candidates += bearings.colours(inquiry)
     add_shared_cues(inquiry, candidates, [text for text, _, _ in read.replies], found)
     for each in read.candidates if plan.sort in ("count", "list") else ():
+        each.items = () if plan.sort == "count" else each.evidence
+        if plan.sort == "count":
+            each.text = as_count(each.text)
+            each.ceiling *= each.text[:1].isdigit()
         each.cues["one for many"] = 1 - each.cues.get("keywords in line", 0.0)
     for each in candidates if plan.options else ():
         each.cues["no option"] = not any(squeezed(each.text) in squeezed(option) for option in plan.options)

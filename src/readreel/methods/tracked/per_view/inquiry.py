@@ -26,7 +26,7 @@ LONGEST_READING = 300  # characters: more cost time, and a small model loses its
 FIRMEST = 4.0  # log-odds; a small model's yes or no says no more beyond this
 
 
-@dataclass
+@dataclass(eq=False)
 class Inquiry:
     """`ask` answers a question of our own on the same clip, such as one side of a comparison."""
 

@@ -16,13 +16,15 @@ from readreel.views.view import Line, View
 from readreel.words import fold, squeezed
 
 MOST_PLACES = 200
+ABOUT = 1.0  # seconds by which a time that is named may be off
 TIED = 0.9  # of the best fit: places that fit this well are sightings of the same thing
+VERY_WORDS = 0.75  # the fit of a phrase that is all there, without a slip in a short word
 SURE_ENOUGH = 0.5  # a fit by words that saves asking the model
 SIGHTED = 0.6  # the fit of the model's firmest yes
 NEAR_MEANING = 0.5  # a cosine, from which a sign says the phrase in other words
 REACH = 6  # line heights
-_HEADINGS = {"above": (0, -1), "below": (0, 1), "left_of": (-1, 0), "right_of": (1, 0)}
-_WAYS = {"before": ("above", "left_of"), "after": ("below", "right_of"), "beside": tuple(_HEADINGS)}
+HEADINGS = {"above": (0, -1), "below": (0, 1), "left_of": (-1, 0), "right_of": (1, 0)}
+_WAYS = {"before": ("above", "left_of"), "after": ("below", "right_of"), "beside": tuple(HEADINGS)}
 
 
 class Place(NamedTuple):
@@ -52,6 +54,8 @@ class Place(NamedTuple):
 def written(inquiry: Inquiry, phrase: str) -> list[Place]:
     """The places whose text fits best, the likeliest first: by the very words, by some of them, or by meaning."""
     places = [*_by_search(inquiry, phrase), *_by_keywords(inquiry, phrase)] or _by_meaning(inquiry, phrase)
+    if (time := inquiry.plan.time) is not None:
+        places = [place for place in places if place.start - ABOUT <= time <= place.end + ABOUT]
     best, clues = max((place.fit for place in places), default=0), Clues(inquiry.survey, phrase, moment_in(phrase))
     tied = (place for place in places if place.fit >= TIED * best)
     return sorted(tied, key=lambda place: -place.fit - 0.1 * clues.placement(place.box, place.view.time))
@@ -65,7 +69,7 @@ def located(inquiry: Inquiry, phrase: str) -> list[Place]:
     views = inquiry.shortlist(Room(portraits=3, close_ups=0, frames=1), phrase)
     views = [part for view in views for part in (_halves(view) if view.kind == "frame" else [view])]
     assents = inquiry.assent(views, f"Does this image show {phrase}?")
-    seen = Place(views[assents.index(max(assents))], (), SIGHTED * (1 + max(assents)) / 2)
+    seen = Place(views[assents.index(max(assents))], (), SIGHTED * max(0.0, 0.5 + max(assents)) / 1.5)
     return places if places and places[0].fit >= seen.fit / 2 else [seen]
 
 
@@ -74,7 +78,10 @@ def _by_search(inquiry: Inquiry, phrase: str) -> Iterator[Place]:
         hits = list(Search(phrase, overlays=True).hits(inquiry.survey.catalogue, ""))
     except UsageError:  # it has no letters, or too many to be on a sign
         return
-    for hit in sorted(hits, key=lambda hit: -hit.score)[:MOST_PLACES] if keywords(phrase) else ():
+    best = max((hit.score for hit in hits), default=0)
+    hits = sorted((hit for hit in hits if hit.score >= TIED * best and keywords(phrase)), key=lambda hit: hit.start)
+    del hits[MOST_PLACES // 2 : -MOST_PLACES // 2]  # a question is about the first few or the last few
+    for hit in hits:
         rows = inquiry.survey.scenery.rows_at(hit.time, hit.box.padded(hit.box.height / 4, hit.box.height / 4))
         if rows:
             view = inquiry.survey.scenery.portrait_of(rows, hit.time)
@@ -109,7 +116,7 @@ def _halves(frame: View) -> list[View]:
 def pointed_at(inquiry: Inquiry) -> list[Place]:
     """The text that stands to the anchor as the plan says: the next line that way, or the next sign or slide."""
     plan = inquiry.plan
-    ways = _WAYS.get(plan.which, (plan.which,) if plan.which in _HEADINGS else ())
+    ways = _WAYS.get(plan.which, (plan.which,) if plan.which in HEADINGS else ())
     anchors = written(inquiry, plan.anchor) if ways and plan.anchor else []
     if not anchors or any(plan.which in fold(line.text) for line in anchors[0].lines):  # it may be the sign's own word
         return []
@@ -162,8 +169,8 @@ def title_of(view: View) -> tuple[Line, ...]:
 
 def _gap(anchor: Box, other: Box, way: str, reach: float) -> float | None:
     """How far off `other` is, if it lies that way and in line with the anchor. Boxes of slanted lines overlap."""
-    axis = int(_HEADINGS[way][0] == 0)
+    axis = int(HEADINGS[way][0] == 0)
     gaps = anchor.gaps(other)
-    onward = (other.centre[axis] - anchor.centre[axis]) * _HEADINGS[way][axis]
+    onward = (other.centre[axis] - anchor.centre[axis]) * HEADINGS[way][axis]
     clear = onward > 0.3 * (anchor.height if axis else anchor.width)
     return onward if clear and gaps[1 - axis] < 0 and gaps[axis] < reach * max(anchor.height, other.height) else None

@@ -63,7 +63,7 @@ def _runs(lines: Sequence[Line], wanted: str) -> Iterator[Quote]:
 
 def without_echo(answer: str, question: str) -> str:
     """Drops the words at either end that only repeat the question: "Acme Bakery", asked of the bakery, is "Acme"."""
-    asked, tokens = set(words(question)), answer.split()
+    asked, tokens = {form for word in words(question) for form in (word, word.removesuffix("s"))}, answer.split()
     fresh = [index for index, token in enumerate(tokens) if not set(words(token)) <= asked]
     return " ".join(tokens[fresh[0] : fresh[-1] + 1]) if fresh else ""
 

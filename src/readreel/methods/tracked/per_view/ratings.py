@@ -9,14 +9,14 @@ from readreel.methods.tracked.per_view.quotes import Quote, trimmed
 from readreel.models import Prompt
 from readreel.models.protocol import Rater
 from readreel.timeline import RIVALS_SHOWN
-from readreel.views.view import Line, View
+from readreel.views.view import Line
 from readreel.words import squeezed
 
 # Rating costs time for each token. Each of these spends less, and leaves more answers out.
 HOPELESS = -9.0  # the log-probability of a first token
 LESSER_FORM = 2.0  # by which a spelling's first token may trail the best one's
 MOST_RUNS, LONGEST_RUN, MOST_WORDS = 3, 5, 400
-UNRATED = -4.0  # what the rest of a hopeless text is taken to add
+UNRATED = -4.0  # what is taken to be lost, where a text or the rest of it is not rated
 
 
 class Word(NamedTuple):
@@ -39,9 +39,9 @@ def rated(rater: Rater, prompt: Prompt, texts: Sequence[str]) -> dict[str, float
     }
 
 
-def favoured_runs(rater: Rater, prompt: Prompt, view: View) -> list[list[Quote]]:
+def favoured_runs(rater: Rater, prompt: Prompt, lines: Sequence[Line]) -> list[list[Quote]]:
     """For each of the words that the reply most likely starts with, the runs from there to the next few words."""
-    runs = [run for run in islice(_runs(view), MOST_WORDS) if squeezed(trimmed(run[0].text))]
+    runs = [run for run in islice(_runs(lines), MOST_WORDS) if squeezed(trimmed(run[0].text))]
     openings = _openings(rater, prompt, [trimmed(run[0].text) for run in runs])
     scored = [(max(map(openings.__getitem__, _forms(trimmed(run[0].text)))), run) for run in runs]
     kept: dict[str, Sequence[Word]] = {}
@@ -51,12 +51,12 @@ def favoured_runs(rater: Rater, prompt: Prompt, view: View) -> list[list[Quote]]
     return [[_quote(run[: last + 1]) for last in range(len(run))] for run in kept.values()]
 
 
-def _runs(view: View) -> Iterator[Sequence[Word]]:
+def _runs(lines: Sequence[Line]) -> Iterator[Sequence[Word]]:
     """They stay on one sign. What else a line may say comes last."""
-    words = [Word(text, line) for line in view.lines for text in line.text.split()]
+    words = [Word(text, line) for line in lines for text in line.text.split()]
     for at, first in enumerate(words):
         yield [word for word in words[at : at + LONGEST_RUN] if word.line.sign == first.line.sign]
-    for line in view.lines:
+    for line in lines:
         for rival in line.track.rivals[:RIVALS_SHOWN] if not line.track.changes else ():
             words = [Word(text, line) for text in rival.split()]
             yield from (words[at : at + LONGEST_RUN] for at in range(len(words)))

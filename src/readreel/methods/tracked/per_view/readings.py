@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from readreel.errors import ModelError
 from readreel.methods.short_answer import SHORT_ANSWER, short_answer
 from readreel.methods.tracked.per_view.candidates import Candidate, Cues
 from readreel.methods.tracked.per_view.cues import UNLIKELY, Setting, likelihood_cues
@@ -12,15 +13,17 @@ from readreel.methods.tracked.per_view.extracts import Extract
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import Place, pointed_at, title_of
 from readreel.methods.tracked.per_view.quotes import Quote, quote_of, trimmed, without_echo
-from readreel.methods.tracked.per_view.ratings import favoured_runs, rated
+from readreel.methods.tracked.per_view.ratings import UNRATED, favoured_runs, rated
 from readreel.models.registry import rater_of
 from readreel.queries.figures import figures_in
+from readreel.views.clues import Clues
 from readreel.views.view import Line, View
 from readreel.words import squeezed
 
 # More of each raises the chance that the answer is among the candidates, and costs time.
 MOST_LINES, MOST_EXTRACTS, ENDINGS, LONGEST_SIGN, LONGEST_REPLY = 3, 2, 2, 60, 20
 WORTH_A_VIEW, WORTH_A_TRY = 0.05, 0.02  # of an extract's probability
+DENIED = -0.6  # of assent, which is a yes of less than 1 in 12
 REFUSAL = "Unanswerable"
 
 
@@ -40,26 +43,33 @@ def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Can
     said = [
         trimmed(_unbroken(_first_line(short_answer(reply)), view)) for reply, view in zip(replies, views, strict=True)
     ]
+    if not any(said):
+        raise ModelError("the model gave only empty replies: reword the question or choose another model")
     settings = [Setting(inquiry, view, pointed) for view in views]
     proposed = [_proposals(setting, text, found, looked_up) for setting, text in zip(settings, said, strict=True)]
     # A model that gives no probabilities is taken at its word.
     ratings = [{text: reply.log_probability or 0.0} for text, reply in zip(said, replies, strict=True)]
     if rater := rater_of(inquiry.model):
-        for prompt, view, proposals, rating, own in zip(prompts, views, proposed, ratings, said, strict=True):
-            runs = favoured_runs(rater, prompt, view)
+        for prompt, setting, proposals, rating, own in zip(prompts, settings, proposed, ratings, said, strict=True):
+            runs = favoured_runs(rater, prompt, setting.lines)
             texts = [*proposals, *said, REFUSAL, *(quote.text for run in runs for quote in run)]
             rating |= rated(rater, prompt, [text for text in texts if squeezed(text) and text != own])
             for run in runs:
                 for span in sorted(run, key=lambda quote: -rating.get(quote.text, UNLIKELY))[:ENDINGS]:
                     proposals.setdefault(span.text, (span, {}))
+    else:
+        for proposals, rating, own in zip(proposed, ratings, said, strict=True):
+            rating |= {text: rating[own] + UNRATED for text in proposals if text != own}
     thing = plan.look or plan.subject or plan.anchor
     assents = inquiry.assent(views, f"Does this image show {thing}?") if thing else [0.0] * len(views)
+    is_denied = max(assents) < DENIED and not Clues(inquiry.survey, thing).coverage  # in no view, and on no sign
     candidates = []
     for at, setting in enumerate(settings):
         for text, (quote, cues) in proposed[at].items():
             cues |= setting.cues(text, quote) | likelihood_cues(text, said[at], ratings[at], ratings)
             cues |= {"shows the thing": assents[at], "refusal": max(UNLIKELY, ratings[at].get(REFUSAL, -8)) / 4 + 2}
-            candidates.append(Candidate(text, (setting.view.evidence(quote.lines if quote else ()),), cues))
+            evidence = setting.view.evidence(quote.lines if quote else ())
+            candidates.append(Candidate(text, (evidence,), cues, ceiling=float(not is_denied)))
     return Reading(candidates, [(text, view, quote_of(text, view)) for text, view in zip(said, views, strict=True)])
 
 
@@ -112,7 +122,7 @@ def _proposals(
     quotable = (each for each in found if each.probability >= WORTH_A_TRY and quote_of(each.text, view))
     for extract, _ in zip(quotable, range(MOST_EXTRACTS), strict=False):
         propose(extract.text, "extract")
-    for line in sorted(view.lines, key=setting.promise, reverse=True)[:MOST_LINES]:
+    for line in sorted(setting.lines, key=setting.promise, reverse=True)[:MOST_LINES]:
         parts = list(_parts(line.text, plan.question, plan.expects in NUMERIC))
         for text in parts[:2] if parts and plan.expects in NUMERIC else [line.text, *parts]:
             propose(text, "line", [line])

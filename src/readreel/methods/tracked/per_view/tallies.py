@@ -3,27 +3,31 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from readreel.answer import Evidence
 from readreel.geometry import Box
 from readreel.methods.tracked.per_view.candidates import Candidate, derived
 from readreel.methods.tracked.per_view.cells import column_fits, tables_in
-from readreel.methods.tracked.per_view.expectation import fits
+from readreel.methods.tracked.per_view.expectation import has_form
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import title_of
 from readreel.methods.tracked.per_view.quotes import without_echo
 from readreel.methods.tracked.per_view.values import distinct_values
 from readreel.methods.tracked.planner import plan_of
+from readreel.methods.tracked.planner.plan import Plan
+from readreel.numerals import number_in
 from readreel.queries.find import list_signs
-from readreel.queries.judge import Judge
+from readreel.queries.judge import Judge, model_identity
 from readreel.queries.kinds import one_of
 from readreel.queries.repeats import without_repeats
 from readreel.views.clues import Clues
 from readreel.views.view import Row, View
-from readreel.words import squeezed, words
+from readreel.words import numbers, squeezed, words
 
 ENOUGH = 0.6  # the support that saves showing every sign to the model
 JUDGED = 0.6  # the support of what the model lists
+UNMET = 0.3  # of the support, where the question sets a condition that was not applied
 MOST_VIEWS = 3
 _BULLET = re.compile(r"^(?:[^\w\s$£€(\"']\s*|\d{1,2}[.)]\s+)(?=\S)")
 _SCREENS = {"slides", "screens", "pages", "titles", "headings", "sections"}
@@ -38,14 +42,31 @@ def tallies(inquiry: Inquiry) -> Iterator[Candidate]:
     if max((support for _, support in found), default=0) < ENOUGH and inquiry.plan.subject:
         found += _judged(inquiry)
     for items, support in found:
-        if items:
-            yield tally(inquiry.plan.question, inquiry.plan.sort == "count", items, support)
+        kept, is_met = _qualified(inquiry.plan, items)
+        if kept:
+            yield tally(inquiry.plan.question, inquiry.plan.sort == "count", kept, support * (1 if is_met else UNMET))
+
+
+def _qualified(plan: Plan, items: Sequence[Evidence]) -> tuple[Sequence[Evidence], bool]:
+    """Those above or below a number, or before or after one of them; and whether the plan's condition was applied."""
+    more = plan.extreme or {"above": 1, "below": -1}.get(plan.which, 0)
+    if more and plan.anchor[:1].isdigit():
+        return [item for item in items if more * (number_in(item.text) - number_in(plan.anchor)) > 0], True
+    at = next(
+        (at for at, item in enumerate(items) if plan.anchor and {*words(plan.anchor)} <= {*words(item.text)}), None
+    )
+    if plan.which in ("before", "after") and at is not None:
+        return (items[:at] if plan.which == "before" else items[at + 1 :]), True
+    # A heading may hold the condition's own word: "before you leave".
+    return items, plan.which == "any" or (not numbers(plan.anchor) and plan.time is None)
 
 
 def tally(question: str, is_count: bool, items: Sequence[Evidence], support: float) -> Candidate:
-    if not is_count or _DISTINCT.intersection(words(question)):
+    if _DISTINCT.intersection(words(question)):
         firsts = {squeezed(item.text): item for item in reversed(items)}
         items = [item for item in items if firsts[squeezed(item.text)] is item]
+    elif not is_count:
+        items = [next(run) for _, run in groupby(items, lambda item: squeezed(item.text))]
     text = ", ".join(item.text for item in items)
     if is_count:
         text = f"{len(items)}: {text}" if _AND_NAME_THEM.search(question) else str(len(items))
@@ -61,9 +82,10 @@ def _of_form(inquiry: Inquiry) -> Iterator[Items]:
     """Such as phone numbers or websites, which are known by their looks."""
     subject = inquiry.plan.subject
     expects = plan_of(f"What is the {one_of(subject).partition(' ')[2]}?", inquiry.embedder).expects if subject else ""
-    if expects in ("phone", "address"):
-        tracks = {squeezed(track.text): track for track in inquiry.clip.scan().tracks if fits(expects, track.text)}
-        whole = [track for key, track in tracks.items() if not any(key in other != key for other in tracks)]
+    if expects == "phone" or expects == "address":
+        tracks = {squeezed(track.text): track for track in inquiry.clip.scan().tracks if has_form(expects, track.text)}
+        together = " ".join(tracks)
+        whole = [track for key, track in tracks.items() if together.count(key) == 1]
         yield [Evidence(track.time, track.box, track.text) for track in whole], 0.8
 
 
@@ -122,6 +144,6 @@ def _columns(inquiry: Inquiry) -> Iterator[Items]:
 
 
 def _judged(inquiry: Inquiry) -> list[Items]:
-    judge = Judge(inquiry.plan.subject, inquiry.model, inquiry.embedder)
+    judge = Judge(inquiry.plan.subject, inquiry.model, inquiry.embedder, model_identity(inquiry.model))
     hits = inquiry.clip.once((Judge, judge.kind, id(judge.model)), lambda: list_signs(inquiry.clip, judge, 0.5).hits)
     return [([Evidence(hit.time, hit.box, hit.text) for hit in hits], JUDGED)]

@@ -8,15 +8,15 @@ from readreel.methods.tracked.per_view.bearings import amount, lead, offset
 from readreel.methods.tracked.per_view.candidates import Candidate
 from readreel.methods.tracked.per_view.expectation import SHADES
 from readreel.methods.tracked.per_view.inquiry import Inquiry
-from readreel.methods.tracked.per_view.places import located, written
+from readreel.methods.tracked.per_view.places import HEADINGS, VERY_WORDS, Place, located, written
 from readreel.views.clues import Clues
 from readreel.views.english import DIRECTIONS, keywords
 from readreel.views.shortlist import Room
 from readreel.words import fold, numbers, words
 
 Settled = tuple[bool, float, tuple[Evidence, ...]]  # whether it holds, how surely, and where that shows
+READ_SHARE = 0.8  # of the text that is there, how much the scan reads
 _OF_WRITING = re.compile(r"\b(?:say|mention|list|writ|word|name|advertis|print|read|spel)")
-_HEADINGS = {"above": (0, -1), "below": (0, 1), "left_of": (-1, 0), "right_of": (1, 0)}
 
 
 def verdicts(inquiry: Inquiry) -> list[Candidate]:
@@ -43,20 +43,41 @@ def _presence(inquiry: Inquiry) -> tuple[dict[str, float], tuple[Evidence, ...]]
     phrase = plan.subject if keywords(plan.subject) else plan.anchor if keywords(plan.anchor) else plan.question
     places = written(inquiry, phrase)
     fit = places[0].fit if places else 0.0
-    is_text = plan.is_literal or bool(_OF_WRITING.search(fold(plan.question)))
     # What is asked about mostly comes last: "does the sign on the door mention dogs".
     last = Clues(inquiry.survey, " ".join(clues.keywords[-1:]))
-    is_missing = Clues(inquiry.survey, phrase).coverage < 1
+    is_missing = not places or Clues(inquiry.survey, phrase).coverage < 1
     cues = {
         "yes": 1.0,
         "found": fit * (not is_missing) * (plan.check == "presence"),
-        "text missing": is_text * is_missing,
         "subject missing": is_missing * (plan.check == "presence"),
         "last keyword missing": bool(last.keywords) and last.coverage < 1,
         "all keywords there": bool(clues.keywords) and clues.coverage == 1,
         "meaning found": float(inquiry.survey.nearness(phrase).max(initial=0)),
     }
     return cues, tuple(place.evidence for place in places[:1])
+
+
+def _writing(inquiry: Inquiry) -> Settled | None:
+    """Whether some very words are written. A description, such as "prices", is left to the other cues."""
+    plan = inquiry.plan
+    if not keywords(plan.subject):
+        return None
+    places = [place for place in written(inquiry, plan.subject) if place.fit >= VERY_WORDS]
+    is_elsewhere = plan.time is not None and Clues(inquiry.survey, plan.subject).coverage == 1
+    signs = [place for place in written(inquiry, plan.anchor) if place.fit >= VERY_WORDS]
+    if signs and places and _OF_WRITING.search(fold(plan.question)):
+        places = [place for place in places if any(_are_together(place, sign) for sign in signs)]
+        is_elsewhere = True
+    is_exact = plan.is_literal or plan.time is not None or _OF_WRITING.search(fold(plan.question))
+    if places:
+        return (True, places[0].fit, (places[0].evidence,)) if is_exact else None
+    is_partly_there = Clues(inquiry.survey, plan.subject).coverage > 0 and not plan.is_literal
+    is_description = is_partly_there or not (plan.is_literal or (is_exact and "are" not in words(plan.question)))
+    return (False, READ_SHARE, ()) if is_elsewhere or not is_description else None
+
+
+def _are_together(one: Place, other: Place) -> bool:
+    return one.start < other.end and other.start < one.end
 
 
 def _order(inquiry: Inquiry) -> Settled | None:
@@ -71,7 +92,8 @@ def _order(inquiry: Inquiry) -> Settled | None:
 
 def _place(inquiry: Inquiry) -> Settled | None:
     plan = inquiry.plan
-    heading = DIRECTIONS.get(plan.place) or _HEADINGS[plan.which]
+    if not (heading := DIRECTIONS.get(plan.place) or HEADINGS.get(plan.which)):
+        return None
     moved, places = offset(inquiry)
     holds = moved[0] * heading[0] + moved[1] * heading[1] > 0
     return holds, min(place.fit for place in places), tuple(place.evidence for place in places)
@@ -95,4 +117,4 @@ def _numbers(inquiry: Inquiry) -> Settled | None:
     return holds, (1 + min(sure, also_sure)) / 2, here + there
 
 
-_SETTLERS = {"order": _order, "place": _place, "compare": _numbers, "value": _numbers}
+_SETTLERS = {"presence": _writing, "order": _order, "place": _place, "compare": _numbers, "value": _numbers}
