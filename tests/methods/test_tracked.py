@@ -168,11 +168,13 @@ def test_a_video_without_text_is_still_looked_at(tmp_path):
     assert [picture.size for picture in model.encoded] == [(480, 270)] * 3
 
 
-def test_no_picture_is_encoded_twice(street):
+def test_further_questions_encode_only_new_views(street):
     reader = Reader(model=(model := FakeModel(first_line)))
-    for question in ("What is the bakery called?", "How far is Kelby?", "Name the bakery."):
-        reader.ask(street, question)
-    assert 0 < len(model.encoded) == len({picture.tobytes() for picture in model.encoded}) < len(model.generated)
+    reader.ask(street, "What is the bakery called?")
+    reader.ask(street, "How far is Kelby?")
+    before = len(model.encoded)
+    reader.ask(street, "Name the bakery.")
+    assert 0 < len(model.encoded) == before < 2 * sum(PerView().room)
 
 
 def test_only_the_range_is_seen(street):

@@ -25,7 +25,7 @@ def moments(inquiry: Inquiry) -> Iterator[Candidate]:
     shown = [value for value in values_of(inquiry, fields, closely=True) if value.value is not None]
     if len(shown) > 1:
         best, is_so = _reaching(shown, number_in(plan.anchor), plan.extreme)
-        yield derived(_clock(best.start), fit * is_so, Evidence(best.start, best.box, best.text), placed=1, chosen=1)
+        yield derived(_clock(best.start), fit * is_so, Evidence(best.start, best.box, best.text), placed=1)
         return
     places = sorted(located(inquiry, plan.subject or plan.question), key=lambda place: place.start)
     if plan.end > 0:

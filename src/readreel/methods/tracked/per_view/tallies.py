@@ -31,6 +31,7 @@ UNMET = 0.3  # of the support, where the question sets a condition that was not 
 MOST_VIEWS = 3
 _BULLET = re.compile(r"^(?:[^\w\s$£€(\"']\s*|\d{1,2}[.)]\s+)(?=\S)")
 _SCREENS = {"slides", "screens", "pages", "titles", "headings", "sections"}
+_MORE = {"above": 1, "over": 1, "more": 1, "below": -1, "under": -1, "less": -1}
 _DISTINCT = {"different", "distinct", "unique"}
 _AND_NAME_THEM = re.compile(r"\b(?:and|,|\?) ?(?:what|which|list|name)\b", re.IGNORECASE)
 Items = tuple[Sequence[Evidence], float]  # with their support
@@ -49,7 +50,7 @@ def tallies(inquiry: Inquiry) -> Iterator[Candidate]:
 
 def _qualified(plan: Plan, items: Sequence[Evidence]) -> tuple[Sequence[Evidence], bool]:
     """Those above or below a number, or before or after one of them; and whether the plan's condition was applied."""
-    more = plan.extreme or {"above": 1, "below": -1}.get(plan.which, 0)
+    more = plan.extreme or sum(_MORE.get(word, 0) for word in words(plan.question))
     if more and plan.anchor[:1].isdigit():
         return [item for item in items if more * (number_in(item.text) - number_in(plan.anchor)) > 0], True
     at = next(

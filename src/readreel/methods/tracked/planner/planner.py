@@ -55,6 +55,8 @@ def plan_of(question: str, embedder: Embedder) -> Plan:
         del odds["which"]["at"]
     if rank is None:
         del odds["which"]["nth"]
+    if not anchor:
+        odds["check"]["presence"] += odds["check"].pop("value")
     if _likeliest(odds["sort"]) == "yes_no":
         check = _likeliest(odds["check"])
         allowed = WHICH_OF_CHECK[check]
