@@ -21,7 +21,7 @@ def lesson(random, video, present=True):
     right = random.randrange(4) if present else None
     cues = [{"telling": (at == right) + random.gauss(0, 0.2), "noise": random.random()} for at in range(4)]
     gathered = Gathered([Candidate(f"text {at}", (), each) for at, each in enumerate(cues)], {"coverage": present})
-    return Lesson(video, gathered, [at == right for at in range(4)])
+    return Lesson(video, gathered, [at == right for at in range(4)], not present)
 
 
 def test_a_fit_finds_the_telling_cue_and_declines_what_is_absent():

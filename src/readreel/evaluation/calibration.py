@@ -90,7 +90,7 @@ def lessons_of(asked: Sequence[Asked], reader: Reader) -> Iterator[tuple[Asked, 
             log.warning("%s: %r counts as wrong: %s", each.video, each.question.text, error)
             found = Gathered([Candidate("", (), ceiling=0.0)], {})
         rights = [bool(accuracy(candidate.text, answers)) for candidate in found.candidates]
-        yield each, clip, Lesson(str(each.video), found, rights)
+        yield each, clip, Lesson(str(each.video), found, rights, not answers)
 
 
 def _borrowed(asked: Sequence[Asked], reader: Reader, answerer: PerView) -> Iterator[Asked]:

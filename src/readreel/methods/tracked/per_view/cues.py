@@ -51,7 +51,7 @@ class Setting:
     def cues(self, text: str, quote: Quote | None) -> Cues:
         view, clues, plan = self.view, self.inquiry.clues, self.inquiry.plan
         cues = {
-            f"in a {view.kind}": 1.0,
+            "in a portrait": view.kind == "portrait",
             "keywords in view": clues.overlap(view.lines),
             "view's meaning": self._meaning,
             "placement": clues.placement(quote.box if quote else view.subject, view.time) if not plan.end else 0.0,
@@ -126,7 +126,6 @@ def likelihood_cues(text: str, said: str, own: Mapping[str, float], every: Seque
         "probability": math.exp(likelihood),
         "likelihood in all views": math.log(sum(map(math.exp, everywhere)) / len(every) + math.exp(UNLIKELY)) / 4,
         "likelihood of the reply": max(UNLIKELY, own[said]) / 4 * _kinship(text, said),
-        "like the reply": _kinship(text, said),
     }
 
 

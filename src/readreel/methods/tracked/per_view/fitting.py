@@ -14,25 +14,27 @@ from readreel.methods.tracked.per_view.gathering import Gathered
 Vector = NDArray[np.float64]
 FOLDS = 5
 # How firmly weights are held to where they start. More suits fewer questions.
-CHOICE_PULL, CONFIDENCE_PULL = 4.0, 3.0
+CHOICE_PULL, CONFIDENCE_PULL = 4.0, 4.0
 RIGHT_ANSWERS_LOST = 0.04  # to declining: more declines more of what is not in the video
+ABSENT_COST = 2.5  # of answering what is absent, in wrong answers: more declines more, and lowers every confidence
 STEPS, RATE = 200, 0.15
 #: Where a fit starts. These cues say that a candidate is what the plan asks for, and are too rare to learn alone.
 UNFITTED = Chooser(
     {"support": 3, "chosen": 3, "on time": 3, "pointed at": 5, "title": 2, "tally": 2, "named cell": 3, "colour": 1}
     | {"passed over": -2, "one for many": -2, "wrong sort": -3, "wrong length": -2, "no option": -3, "all echo": -2}
     | {"settled": 3, "found": 2, "seen in one view": 2, "subject missing": -1, "likelihood": 1},
-    {"share": 2, "support": 3, "pointed at": 2, "named cell": 1},
+    {"share": 2, "support": 3, "pointed at": 2, "named cell": 1, "named field": 1, "on time": 2, "title": 1},
     0.0,
 )
 
 
 class Lesson(NamedTuple):
-    """`rights` has a mark for each candidate. A question whose answer is absent has none that is right."""
+    """`rights` has a mark for each candidate."""
 
     video: str
     gathered: Gathered
     rights: list[bool]
+    is_absent: bool = False
 
     def is_right(self, pick: Pick) -> bool:
         return next(
@@ -49,18 +51,21 @@ class Outcome(NamedTuple):
 
 def fitted(lessons: Sequence[Lesson], start: Chooser = UNFITTED) -> Chooser:
     """The confidence and the threshold are fitted to picks on videos that the pick's weights have not seen."""
-    picks = held_out_picks(lessons, start)
-    rights = np.array([each.is_right(picks[n]) for n, each in enumerate(lessons)])
-    signals = [picks[n].signals for n in range(len(lessons))]
+    picks, folds = held_out_picks(lessons, start), np.array(_folds(lessons))
+    rights = np.array([each.is_right(pick) for each, pick in zip(lessons, picks, strict=True)])
+    costs = np.array([ABSENT_COST if each.is_absent else 1.0 for each in lessons])
 
-    def slope(scores: Vector) -> Vector:
-        return np.asarray(1 / (1 + np.exp(-scores)) - rights)
+    def confident(kept: NDArray[np.intp]) -> Chooser:
+        def slope(scores: Vector) -> Vector:
+            return np.asarray(costs[kept] * (1 / (1 + np.exp(-scores)) - rights[kept]))
 
-    chooser = Chooser(_choice(lessons, start), _descended(signals, slope, start.confidence_weights, CONFIDENCE_PULL), 0)
-    sure = [chooser.confidence(picks[n]) for n in np.flatnonzero(rights)]
-    return chooser._replace(
-        decline_below=round(float(np.quantile(sure, RIGHT_ANSWERS_LOST)), 3) if sure else start.decline_below
-    )
+        signals = [picks[at].signals for at in kept]
+        return start._replace(confidence_weights=_descended(signals, slope, start.confidence_weights, CONFIDENCE_PULL))
+
+    others = {fold: confident(np.flatnonzero(folds != fold)) for fold in {*folds}}
+    sure = [others[folds[at]].confidence(picks[at]) for at in np.flatnonzero(rights)]
+    threshold = round(float(np.quantile(sure, RIGHT_ANSWERS_LOST)), 3) if sure else start.decline_below
+    return Chooser(_choice(lessons, start), confident(np.arange(len(lessons))).confidence_weights, threshold)
 
 
 def held_out_picks(lessons: Sequence[Lesson], start: Chooser = UNFITTED) -> list[Pick]:

@@ -1,5 +1,6 @@
 """Which sources a plan draws its candidates from."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from readreel.methods.tracked.per_view import bearings
@@ -16,6 +17,7 @@ from readreel.methods.tracked.per_view.verdicts import verdicts
 from readreel.views.clues import Clues
 from readreel.words import numbers, squeezed
 
+SURE_SORT = 0.95
 SETTLES = 0.6  # the support at which a list, a count or a choice needs no reply from the model
 
 
@@ -32,15 +34,15 @@ def gathered(inquiry: Inquiry) -> Gathered:
         return Gathered(verdicts(inquiry), {})
     if plan.sort == "side":
         return Gathered(list(bearings.sides(inquiry)), {})
-    if plan.sort == "moment" and not inquiry.clip.video.is_photo:
-        return Gathered(list(bearings.moments(inquiry)), {})
     if stamped := list(positions(inquiry)):
         return Gathered(stamped, {})
-    queried = {"list": tallies, "count": tallies, "choice": bearings.options}.get(plan.sort, lambda _: ())
-    candidates = list((bearings.colours if plan.sort == "value" and plan.expects == "colour" else queried)(inquiry))
+    candidates = list(_queried(inquiry))
     candidates = sorted(candidates, key=lambda each: each.cues["support"])[-1:]
-    if candidates and candidates[0].cues["support"] * plan.sureness >= SETTLES and plan.sort != "count":
-        return Gathered(candidates, {})  # a count, though, may be written out
+    # "When does it start" may ask for a time that is written, and "how many" for a number that is.
+    is_timed = plan.sort == "moment" and plan.sureness >= SURE_SORT
+    is_settled = plan.sort not in ("moment", "count") and _support(candidates) * plan.sureness >= SETTLES
+    if candidates and (is_timed or is_settled):
+        return Gathered(candidates, {})
     found = [] if plan.expects in UNWRITTEN else extracts(inquiry)
     looked_up = [*named_values(inquiry), *cells(inquiry)]
     read = readings(inquiry, found, looked_up)
@@ -73,6 +75,21 @@ def gathered(inquiry: Inquiry) -> Gathered:
         "is seen": plan.expects in SEEN,
     }
     return Gathered(candidates, signals)
+
+
+def _support(candidates: Iterable[Candidate]) -> float:
+    return max((each.cues["support"] for each in candidates), default=0.0)
+
+
+def _queried(inquiry: Inquiry) -> Iterable[Candidate]:
+    plan = inquiry.plan
+    if plan.sort == "moment" and not inquiry.clip.video.is_photo:
+        return bearings.moments(inquiry)
+    if plan.sort in ("list", "count"):
+        return tallies(inquiry)
+    if plan.sort == "choice":
+        return bearings.options(inquiry)
+    return bearings.colours(inquiry) if plan.expects == "colour" else ()
 
 
 def _is_same(one: str, other: str) -> bool:

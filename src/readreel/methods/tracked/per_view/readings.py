@@ -1,7 +1,9 @@
 """Candidates that are read: the model's reply to each view, and the spans of that view's text that may be meant."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from readreel.errors import ModelError
@@ -89,8 +91,11 @@ def _first_line(reply: str) -> str:
 
 def _unbroken(reply: str, view: View) -> str:
     """The model is given the lines with commas between them, and may copy those."""
-    quote = quote_of(reply, view) if ", " in reply else None
-    return quote.text if quote and quote.likeness == 100 and len(quote.lines) > 1 else reply
+    for above, below in pairwise(line.text.split() for line in view.lines) if ", " in reply else ():
+        if above and below and not above[-1].endswith(","):
+            pattern = rf"({re.escape(above[-1][-3:])}),(?= {re.escape(below[0][:3])})"
+            reply = re.sub(pattern, r"\1", reply, flags=re.IGNORECASE)
+    return reply
 
 
 def _proposals(
@@ -99,37 +104,37 @@ def _proposals(
     view, plan = setting.view, setting.inquiry.plan
     proposals: dict[str, tuple[Quote | None, Cues]] = {}
 
-    def propose(text: str, source: str, lines: Sequence[Line] = ()) -> None:
+    def propose(text: str, lines: Sequence[Line] = ()) -> None:
         if squeezed(text := trimmed(text)):
             quote = Quote(text, tuple(lines), 100) if lines else quote_of(text, view)
-            proposals.setdefault(text, (quote, {}))[1][source] = 1.0
+            proposals.setdefault(text, (quote, {"reply": text == said}))
 
-    propose(said, "reply")
+    propose(said)
     for option in plan.options:
-        propose(option, "option")
+        propose(option)
     for each in looked_up:
         if quote_of(each.text, view):
-            propose(each.text, "line")
+            propose(each.text)
     if plan.expects in UNWRITTEN and fits(plan.expects, said):
         return proposals
     for part in _parts(said, plan.question, plan.expects in NUMERIC):
-        propose(part, "part of reply")
+        propose(part)
     if quote := quote_of(said, view):
-        propose(quote.text, "line", quote.lines)
+        propose(quote.text, quote.lines)
         for lines in (quote.lines, view.sign_of(quote.lines)):
             if len(whole := " ".join(line.text for line in lines)) <= LONGEST_SIGN or lines is quote.lines:
-                propose(whole, "line", lines)
+                propose(whole, lines)
     quotable = (each for each in found if each.probability >= WORTH_A_TRY and quote_of(each.text, view))
     for extract, _ in zip(quotable, range(MOST_EXTRACTS), strict=False):
-        propose(extract.text, "extract")
+        propose(extract.text)
     for line in sorted(setting.lines, key=setting.promise, reverse=True)[:MOST_LINES]:
         parts = list(_parts(line.text, plan.question, plan.expects in NUMERIC))
         for text in parts[:2] if parts and plan.expects in NUMERIC else [line.text, *parts]:
-            propose(text, "line", [line])
+            propose(text, [line])
     if view.kind == "portrait" and len(view.reading) <= LONGEST_SIGN:
-        propose(" ".join(line.text for line in view.lines), "line", view.lines)
+        propose(" ".join(line.text for line in view.lines), view.lines)
     if view.rows and plan.expects == "title":
-        propose(" ".join(line.text for line in title_of(view)), "line", title_of(view))
+        propose(" ".join(line.text for line in title_of(view)), title_of(view))
     return proposals
 
 

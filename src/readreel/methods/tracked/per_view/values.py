@@ -143,8 +143,8 @@ def _with_siblings(inquiry: Inquiry, field: Field) -> tuple[Field, ...]:
 def _moment(inquiry: Inquiry) -> float | None:
     """The time that is named, or at which another value is shown: "when the clock says 12:00"."""
     plan = inquiry.plan
-    given = " ".join(numbers(plan.anchor) or numbers(plan.question)[:1])
-    if plan.time is not None or not given:
+    given = next((token for token in f"{plan.anchor} {plan.question}".split() if token[0].isdigit()), "")
+    if plan.time is not None or not given or plan.extreme:
         return plan.time
     places = [place for place in written(inquiry, given) if any(line.track.changes for line in place.lines)]
     return min(((place.start + place.end) / 2 for place in places), default=None)
