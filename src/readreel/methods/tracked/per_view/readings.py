@@ -39,7 +39,7 @@ class Reading(NamedTuple):
 def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Candidate]) -> Reading:
     """What was `found` by the text model, or `looked_up` by a query, is rated too in each view that shows it."""
     plan, pointed = inquiry.plan, pointed_at(inquiry)
-    views = _views(inquiry, found, pointed)
+    views = _views(inquiry, found, pointed, looked_up)
     prompts = inquiry.prompts(views, SHORT_ANSWER.format(question=plan.question))
     replies = inquiry.model.generate([replace(prompt, max_tokens=LONGEST_REPLY) for prompt in prompts])
     said = [
@@ -75,10 +75,15 @@ def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Can
     return Reading(candidates, [(text, view, quote_of(text, view)) for text, view in zip(said, views, strict=True)])
 
 
-def _views(inquiry: Inquiry, found: Sequence[Extract], pointed: Sequence[Place]) -> list[View]:
+def _views(
+    inquiry: Inquiry, found: Sequence[Extract], pointed: Sequence[Place], looked_up: Sequence[Candidate]
+) -> list[View]:
     views = [*(place.view for place in pointed), *inquiry.shortlist(inquiry.room)]
     if inquiry.plan.time is not None and views[-1].kind == "frame":
         views[-1] = inquiry.survey.scenery.whole(inquiry.moment)
+    tabled = {each.evidence[0].time for each in looked_up if "cell" in each.cues}
+    if table := next((view for view in inquiry.ranked if view.kind == "screen" and view.time in tabled), None):
+        views[-1] = views[-1] if table in views else table  # a named row is best read under its headings
     for extract in found[:1]:
         if extract.probability >= WORTH_A_VIEW and not any(quote_of(extract.text, view) for view in views):
             views.append(extract.view)
