@@ -168,13 +168,13 @@ def test_a_video_without_text_is_still_looked_at(tmp_path):
     assert [picture.size for picture in model.encoded] == [(480, 270)] * 3
 
 
-def test_further_questions_encode_only_new_views(street):
+def test_a_view_is_encoded_once_for_all_questions(street):
     reader = Reader(model=(model := FakeModel(first_line)))
-    reader.ask(street, "What is the bakery called?")
-    reader.ask(street, "How far is Kelby?")
-    before = len(model.encoded)
-    reader.ask(street, "Name the bakery.")
-    assert 0 < len(model.encoded) == before < 2 * sum(PerView().room)
+    counts = []
+    for question in ["What is the bakery called?", "How far is Kelby?"] * 2:
+        reader.ask(street, question)
+        counts.append(len(model.encoded))
+    assert counts[3] == counts[1] < 2 * counts[0]
 
 
 def test_only_the_range_is_seen(street):
@@ -226,6 +226,7 @@ def blank(tmp_path_factory):
         ("When does the limit reach 99?", None),
         ("When does the hotel appear?", None),
         ("What is the limit at 5:00?", None),
+        ("Do we see Kelby before or after the 60?", "before"),
         ("Is Kelby shown at 0:07?", "no"),
         ("Which side of Starbucks is Kelby?", None),
         ("How many limits are above 35?", "2"),
@@ -237,6 +238,12 @@ def test_a_condition_is_applied_or_the_question_declined(blank, question, expect
     scan = scan_of(*limits, line("KELBY", 0, 2, y=300), duration=8)
     clip, model = Clip(blank, Index(None, supplied=lambda *span: scan)), FakeModel(first_line, lambda prompt: 0.1)
     assert PerView().answer(clip, question, model).text == expected
+
+
+def test_when_a_shop_shuts_is_not_when_it_shows(street):
+    reader = Reader(model=FakeModel(lambda prompt: "Not visible."))
+    assert reader.ask(street, "When does the bakery appear?").text == "0:02"
+    assert reader.ask(street, "When does the bakery shut today?").text is None
 
 
 def test_next_to_is_left_to_the_model(street):

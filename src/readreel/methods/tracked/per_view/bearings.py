@@ -1,6 +1,7 @@
 """Candidates that say when or where: a moment, a side, a colour, or which of some things comes first."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from readreel.methods.tracked.per_view.candidates import Candidate, derived
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import Place, located, written
 from readreel.methods.tracked.per_view.values import named_fields, values_of
+from readreel.methods.tracked.planner.plan import Plan
 from readreel.numerals import number_in
 from readreel.queries.fields import Value
 from readreel.timecodes import format_time
@@ -16,6 +18,10 @@ from readreel.views.english import keywords, moment_in
 from readreel.words import numbers
 
 AT_ONCE = 0.3  # seconds within which two things appear together
+_SHOWING = re.compile(
+    r"time|moment|point|part|long|view|sight|find|jump|take|driv|walk|past|talk|expla|introduc|discuss|cover|typ|run"
+    r"|speaker|lectur|present|slide|reach|hit|chang|drop|ris|fall|peak|becom|turn|max|min|exceed|disappear|vanish|away"
+)
 _SETTING = {"road", "street", "highway", "car", "vehicle", "camera"}
 
 
@@ -36,6 +42,12 @@ def moments(inquiry: Inquiry) -> Iterator[Candidate]:
     rank = plan.rank or 1
     place = passes[rank - (rank > 0)] if abs(rank) <= len(passes) else passes[-1]._replace(fit=0.0)
     yield placed(_clock(place.start), place)
+
+
+def is_about_showing(plan: Plan) -> bool:
+    """Whether "when" asks only when a thing shows, and not, say, when it closes."""
+    others = {*keywords(plan.question)} - {*keywords(f"{plan.subject} {plan.anchor}")}
+    return all(map(_SHOWING.match, others))
 
 
 def _reaching(shown: Sequence[Value], target: float, way: int) -> tuple[Value, bool]:
@@ -113,7 +125,10 @@ def amount(inquiry: Inquiry, phrase: str) -> tuple[float, float, tuple[Evidence,
 def options(inquiry: Inquiry) -> Iterator[Candidate]:
     """The one that is first, last, highest or lowest."""
     plan = inquiry.plan
-    if plan.end:
+    if {*map(str.lower, plan.options)} == {"before", "after"} and plan.subject and plan.anchor:
+        one, other = located(inquiry, plan.subject), located(inquiry, plan.anchor)
+        yield placed("before" if lead(one, other) > 0 else "after", one[0], other[0])
+    elif plan.end:
         places = {option: located(inquiry, option) for option in plan.options}
         wins = {name: sum(plan.end * lead(own, other) < 0 for other in places.values()) for name, own in places.items()}
         best = max(wins, key=wins.__getitem__)

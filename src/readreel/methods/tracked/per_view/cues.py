@@ -11,7 +11,7 @@ from readreel.methods.tracked.per_view.candidates import Candidate, Cues
 from readreel.methods.tracked.per_view.expectation import NUMERIC, SEEN, fits, is_refusal, misfit, misses_length
 from readreel.methods.tracked.per_view.extracts import Extract
 from readreel.methods.tracked.per_view.inquiry import Inquiry
-from readreel.methods.tracked.per_view.places import Place, title_of
+from readreel.methods.tracked.per_view.places import VERY_WORDS, Place, title_of
 from readreel.methods.tracked.per_view.quotes import Quote
 from readreel.views.view import Line, View
 from readreel.words import numbers, squeezed, words
@@ -58,7 +58,9 @@ class Setting:
             "end of the clip": plan.end * self.inquiry.survey.place(view.subject, view.time)[2],
         }
         if not quote:
-            return cues | {"unwritten": plan.expects not in SEEN, "no text in view": not view.rows}
+            is_unwritten, is_pointing = plan.expects not in SEEN, any(each.fit >= VERY_WORDS for each in self._pointed)
+            missed = is_unwritten and is_pointing
+            return cues | {"unwritten": is_unwritten, "beside the point": missed, "no text in view": not view.rows}
         lines, sign = quote.lines, view.sign_of(quote.lines)
         sureness = min(line.track.confidence for line in lines)
         boxes = {line.box for line in lines}

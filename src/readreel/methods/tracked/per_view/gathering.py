@@ -17,7 +17,6 @@ from readreel.methods.tracked.per_view.verdicts import verdicts
 from readreel.views.clues import Clues
 from readreel.words import numbers, squeezed
 
-SURE_SORT = 0.95
 SETTLES = 0.6  # the support at which a list, a count or a choice needs no reply from the model
 
 
@@ -38,10 +37,9 @@ def gathered(inquiry: Inquiry) -> Gathered:
         return Gathered(stamped, {})
     candidates = list(_queried(inquiry))
     candidates = sorted(candidates, key=lambda each: each.cues["support"])[-1:]
-    # "When does it start" may ask for a time that is written, and "how many" for a number that is.
-    is_timed = plan.sort == "moment" and plan.sureness >= SURE_SORT
-    is_settled = plan.sort not in ("moment", "count") and _support(candidates) * plan.sureness >= SETTLES
-    if candidates and (is_timed or is_settled):
+    # "How many" may ask for a number that is written.
+    is_settled = plan.sort != "count" and _support(candidates) * plan.sureness >= SETTLES
+    if candidates and (plan.sort == "moment" or is_settled):
         return Gathered(candidates, {})
     found = [] if plan.expects in UNWRITTEN else extracts(inquiry)
     looked_up = [*named_values(inquiry), *cells(inquiry)]
@@ -83,7 +81,7 @@ def _support(candidates: Iterable[Candidate]) -> float:
 
 def _queried(inquiry: Inquiry) -> Iterable[Candidate]:
     plan = inquiry.plan
-    if plan.sort == "moment" and not inquiry.clip.video.is_photo:
+    if plan.sort == "moment" and not inquiry.clip.video.is_photo and bearings.is_about_showing(plan):
         return bearings.moments(inquiry)
     if plan.sort in ("list", "count"):
         return tallies(inquiry)

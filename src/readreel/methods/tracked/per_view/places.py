@@ -98,7 +98,8 @@ def _by_keywords(inquiry: Inquiry, phrase: str) -> Iterator[Place]:
             lines = tuple(line for line in view.lines if line is best or clues.held_by([line]) - clues.held_by([best]))
             exact = sum(word in squeezed(view.reading) for word in clues.held_by(lines))
             share = (len(clues.held_by(lines)) + exact) / 2 / len(clues.keywords)
-            yield Place(view, lines, 0.85 * share * (0.5 + 0.5 * clues.nearby(best.box, lines) / clues.overlap(lines)))
+            together = 1 if len(lines) == 1 else 0.5 + 0.35 * clues.nearby(best.box, lines) / clues.overlap(lines)
+            yield Place(view, lines, 0.85 * share * together)
 
 
 def _by_meaning(inquiry: Inquiry, phrase: str) -> list[Place]:
@@ -116,6 +117,8 @@ def _halves(frame: View) -> list[View]:
 def pointed_at(inquiry: Inquiry) -> list[Place]:
     """The text that stands to the anchor as the plan says: the next line that way, or the next sign or slide."""
     plan = inquiry.plan
+    if (plan.end or plan.rank) and plan.expects == "title":
+        return _nth_slide(inquiry, plan.rank or -plan.end)
     ways = _WAYS.get(plan.which, (plan.which,) if plan.which in HEADINGS else ())
     anchors = written(inquiry, plan.anchor) if ways and plan.anchor else []
     if not anchors or any(plan.which in fold(line.text) for line in anchors[0].lines):  # it may be the sign's own word
@@ -137,6 +140,11 @@ def pointed_at(inquiry: Inquiry) -> list[Place]:
     return places
 
 
+def _nth_slide(inquiry: Inquiry, rank: int) -> list[Place]:
+    slides = list(inquiry.survey.screens)
+    return [_heading(inquiry, slides[rank - (rank > 0)], VERY_WORDS)] if abs(rank) <= len(slides) else []
+
+
 def _next_slide(inquiry: Inquiry) -> list[Place]:
     """Its title, if the anchor is the title of another."""
     slides, clues = list(inquiry.survey.screens), Clues(inquiry.survey, inquiry.plan.anchor)
@@ -156,8 +164,13 @@ def _next(inquiry: Inquiry, views: list[View], since: float, fit: float) -> list
     onward = [view for view in views if way * (view.start - since) > 0]
     if not (view := min(onward, key=lambda view: way * view.start, default=None)):
         return []
+    return [_heading(inquiry, view, fit)]
+
+
+def _heading(inquiry: Inquiry, view: View, fit: float) -> Place:
+    """A slide's title, or all of a sign."""
     lines = title_of(view) if view.kind == "screen" else tuple(view.lines)
-    return [Place(inquiry.survey.scenery.portrait_of([lines], view.time), lines, fit)]
+    return Place(inquiry.survey.scenery.portrait_of([lines], view.time), lines, fit)
 
 
 def title_of(view: View) -> tuple[Line, ...]:

@@ -66,6 +66,8 @@ def plan_of(question: str, embedder: Embedder) -> Plan:
     else:
         allowed = tuple(label for label in LABELS["which"] if anchor or label not in RELATIONS)
     odds["which"] = {label: share for label, share in odds["which"].items() if label in allowed}
+    if _likeliest(odds["sort"]) == "moment":  # in case it is written
+        odds["expects"] = {"time": 0.5, "date": 0.5}
     labels: dict[str, Any] = {field: _likeliest(each) for field, each in odds.items()}
     return Plan(
         question=text.strip() if len(bare) == len(tokens) else _direct(asked),
