@@ -21,7 +21,6 @@ MECHANISMS = {
     "the model's likelihoods": (["likelihood", "probability"], None),
     "portraits": ([], lambda cues: cues.get("in a portrait")),
     "agreement between views": (["votes", "in all views"], None),
-    "the text model": (["extract"], None),
     "series, tables and tallies": (["named", "passed over"], lambda cues: {"field", "cell", "tally"} & {*cues}),
     "keywords and echoes": (["keywords", "echo"], None),
     "the expected sort": (["wrong", "unmarked"], None),

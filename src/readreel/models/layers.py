@@ -43,8 +43,8 @@ class Weights:
         q, k, v = (rearranged(self.linear(x, name), [0, 0, heads, -1], [0, 2, 1, 3]) for name in names)
         return op.reshape(op.transpose(op.scaled_dot_product_attention(q, k, v), [0, 2, 1, 3]), [0, 0, -1], True)
 
-    def layer_norm(self, x: Node, name: str, epsilon: float = 1e-6) -> Node:
-        normal = op.mvn(x, op.constant([-1]), True, epsilon, "inside_sqrt")
+    def layer_norm(self, x: Node, name: str) -> Node:
+        normal = op.mvn(x, op.constant([-1]), True, 1e-6, "inside_sqrt")
         return normal * self._row(f"{name}.weight") + self._row(f"{name}.bias")
 
     def rms_norm(self, x: Node, name: str, epsilon: float) -> Node:

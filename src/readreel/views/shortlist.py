@@ -45,14 +45,14 @@ def shortlist(survey: Survey, gallery: Gallery, clues: Clues, promise: NDArray[n
                 worth[view] += TINT * clues.tint(colours.values())
         return sorted(top, key=lambda view: -worth[view])[:count]
 
-    portraits = best(with_new_words([view for view in ranked if view.kind == "portrait"]), room.portraits)
+    portraits = best(_with_new_words([view for view in ranked if view.kind == "portrait"]), room.portraits)
     wider = best(_distinct([view for view in ranked if view.kind != "portrait"]), room.close_ups)
     count = min(len(survey.frames), sum(room) - len(portraits) - len(wider))
     frames = [survey.frames[(2 * n + 1) * len(survey.frames) // (2 * count)] for n in range(count)]
     return [*portraits, *_distinct([*wider, *frames])]
 
 
-def with_new_words(views: Sequence[View]) -> Iterator[View]:
+def _with_new_words(views: Sequence[View]) -> Iterator[View]:
     said: set[str] = set()
     for view in views:
         if new := set(words(view.reading)) - said:

@@ -14,7 +14,6 @@ from readreel.methods.tracked.planner.plan import Expects, Plan
 from readreel.methods.tracked.profiles import profile_of
 from readreel.models import VisionLanguageModel
 from readreel.models.embedder import Embedder
-from readreel.models.extractor import Extractor
 from readreel.timecodes import format_time
 from readreel.views.shortlist import Room
 from readreel.words import numbers, squeezed
@@ -30,7 +29,6 @@ class PerView:
     room: Room = Room(portraits=2, close_ups=1, frames=1)  # noqa: RUF009 (a tuple)
     chooser: Chooser | None = None
     embedder: Embedder = field(default_factory=Embedder, compare=False, repr=False)
-    extractor: Extractor = field(default_factory=Extractor, compare=False, repr=False)
 
     def answer(self, clip: Clip, question: str, model: VisionLanguageModel) -> Answer:
         plan = plan_of(question, self.embedder)
@@ -43,8 +41,6 @@ class PerView:
         return across([self.inquiry(clip, plan, model) for clip in clips], self._answer)
 
     def inquiry(self, clip: Clip, plan: Plan, model: VisionLanguageModel) -> Inquiry:
-        self.extractor.fetch()  # even if this question has no need of it, so that the next one works offline
-
         def ask(question: str, expects: Expects) -> Answer:
             """Only ever for a value, which asks nothing further. It is about the same moment."""
             own = replace(plan_of(question, self.embedder), sort="value", expects=expects, part=plan.part)
@@ -52,7 +48,7 @@ class PerView:
                 own = replace(own, which=plan.which, time=plan.time)
             return self._answer(replace(self.inquiry(clip, own, model), ask=lambda *_: Answer("")))
 
-        return Inquiry(clip, _without_clock_time(plan, clip), model, self.embedder, self.extractor, self.room, ask)
+        return Inquiry(clip, _without_clock_time(plan, clip), model, self.embedder, self.room, ask)
 
     def _answer(self, inquiry: Inquiry) -> Answer:
         clip, plan = inquiry.clip, inquiry.plan

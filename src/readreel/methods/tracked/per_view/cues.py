@@ -9,7 +9,6 @@ from rapidfuzz import fuzz
 
 from readreel.methods.tracked.per_view.candidates import Candidate, Cues
 from readreel.methods.tracked.per_view.expectation import NUMERIC, SEEN, fits, is_refusal, misfit, misses_length
-from readreel.methods.tracked.per_view.extracts import Extract
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import VERY_WORDS, Place, title_of
 from readreel.methods.tracked.per_view.quotes import Quote
@@ -131,24 +130,18 @@ def likelihood_cues(text: str, said: str, own: Mapping[str, float], every: Seque
     }
 
 
-def add_shared_cues(
-    inquiry: Inquiry, candidates: Sequence[Candidate], said: Sequence[str], found: Sequence[Extract]
-) -> None:
+def add_shared_cues(inquiry: Inquiry, candidates: Sequence[Candidate], said: Sequence[str]) -> None:
     """Those of the text itself, wherever it came from."""
     plan, texts = inquiry.plan, [each.text for each in candidates]
     nearness = inquiry.nearness(plan.subject or plan.question, texts)
     for each, near in zip(candidates, nearness, strict=True):
         text, key = each.text, squeezed(each.text)
-        extracted = sum(span.probability for span in found if squeezed(span.text) == key)
         echo, length = _echo(text, plan.question), len(text.split())
         twins = [len(words(other)) for other in texts if squeezed(other) == key]
         each.ceiling *= not is_refusal(text)
         each.cues |= {
             "votes": math.log1p(sum(squeezed(reply) == key for reply in said)),
             "near votes": math.log1p(sum(_kinship(text, reply) for reply in said)),
-            "extracted": extracted**0.5,
-            "extracted at all": 1 + math.log10(extracted + 1e-4) / 4,
-            "near extracts": sum(span.probability * _kinship(text, span.text) for span in found) ** 0.5,
             **dict(zip(("wrong sort", "unmarked"), misfit(plan, text), strict=True)),
             "wrong length": misses_length(plan.question, text),
             "echo": echo,

@@ -23,7 +23,16 @@ UNFITTED = Chooser(
     {"support": 3, "chosen": 3, "on time": 3, "pointed at": 5, "title": 2, "tally": 2, "named cell": 3, "colour": 1}
     | {"passed over": -2, "one for many": -2, "wrong sort": -3, "wrong length": -2, "no option": -3, "all echo": -2}
     | {"settled": 3, "found": 2, "seen in one view": 2, "subject missing": -1, "beside the point": -3, "likelihood": 1},
-    {"share": 2, "support": 3, "pointed at": 2, "named cell": 1, "named field": 1, "chosen": 2, "on time": 2, "title": 1},
+    {
+        "share": 2,
+        "support": 3,
+        "pointed at": 2,
+        "named cell": 1,
+        "named field": 1,
+        "chosen": 2,
+        "on time": 2,
+        "title": 1,
+    },
     0.0,
 )
 

@@ -7,8 +7,7 @@ from readreel.methods.tracked.per_view import bearings
 from readreel.methods.tracked.per_view.candidates import Candidate, Cues
 from readreel.methods.tracked.per_view.cells import cells
 from readreel.methods.tracked.per_view.cues import add_shared_cues
-from readreel.methods.tracked.per_view.expectation import SEEN, UNWRITTEN, as_count
-from readreel.methods.tracked.per_view.extracts import extracts
+from readreel.methods.tracked.per_view.expectation import SEEN, as_count
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.readings import readings
 from readreel.methods.tracked.per_view.tallies import tallies
@@ -41,9 +40,8 @@ def gathered(inquiry: Inquiry) -> Gathered:
     is_settled = plan.sort != "count" and _support(candidates) * plan.sureness >= SETTLES
     if candidates and (plan.sort == "moment" or is_settled):
         return Gathered(candidates, {})
-    found = [] if plan.expects in UNWRITTEN else extracts(inquiry)
     looked_up = [*named_values(inquiry), *cells(inquiry)]
-    read = readings(inquiry, found, looked_up)
+    read = readings(inquiry, looked_up)
     candidates += [*read.candidates, *picked_values(inquiry, read)]
     for each in looked_up:
         twins = [other for other in read.candidates if _is_same(each.text, other.text)]
@@ -52,7 +50,7 @@ def gathered(inquiry: Inquiry) -> Gathered:
             twin.cues[cue] = max(twin.cues.get(cue, 0.0), each.cues["support"])
         if "chosen" in each.cues or (not twins and each.cues["support"] >= SETTLES):
             candidates.append(each)
-    add_shared_cues(inquiry, candidates, [text for text, _, _ in read.replies], found)
+    add_shared_cues(inquiry, candidates, [text for text, _, _ in read.replies])
     for each in read.candidates if plan.sort in ("count", "list") else ():
         each.items = () if plan.sort == "count" else each.evidence
         if plan.sort == "count":
@@ -68,7 +66,6 @@ def gathered(inquiry: Inquiry) -> Gathered:
         "name unseen": plan.is_literal and Clues(inquiry.survey, plan.subject).coverage < 1,
         "keywords unseen": min(4.0, len(inquiry.clues.keywords) * (1 - inquiry.clues.coverage)) / 4,
         "nearest meaning": float(inquiry.survey.nearness(plan.question).max(initial=0)),
-        "extractable": sum(each.probability for each in found) ** 0.5,
         "thing seen": max((each.cues["shows the thing"] for each in read.candidates), default=0.0),
         "is seen": plan.expects in SEEN,
     }

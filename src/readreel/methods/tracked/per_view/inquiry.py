@@ -14,7 +14,6 @@ from readreel.methods.tracked.per_view.expectation import UNWRITTEN
 from readreel.methods.tracked.planner.plan import Expects, Plan
 from readreel.models import Prompt, VisionLanguageModel
 from readreel.models.embedder import Embedder
-from readreel.models.extractor import Extractor
 from readreel.models.registry import rater_of
 from readreel.views.clues import Clues
 from readreel.views.gallery import Gallery
@@ -34,7 +33,6 @@ class Inquiry:
     plan: Plan
     model: VisionLanguageModel
     embedder: Embedder
-    extractor: Extractor
     room: Room
     ask: Callable[[str, Expects], Answer]
     considered: list[Evidence] = field(default_factory=list)

@@ -11,7 +11,6 @@ from readreel.methods.short_answer import SHORT_ANSWER, short_answer
 from readreel.methods.tracked.per_view.candidates import Candidate, Cues
 from readreel.methods.tracked.per_view.cues import UNLIKELY, Setting, likelihood_cues
 from readreel.methods.tracked.per_view.expectation import NUMERIC, UNWRITTEN, fits
-from readreel.methods.tracked.per_view.extracts import Extract
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import Place, pointed_at, title_of
 from readreel.methods.tracked.per_view.quotes import Quote, quote_of, trimmed, without_echo
@@ -23,8 +22,7 @@ from readreel.views.view import Line, View
 from readreel.words import squeezed
 
 # More of each raises the chance that the answer is among the candidates, and costs time.
-MOST_LINES, MOST_EXTRACTS, ENDINGS, LONGEST_SIGN, LONGEST_REPLY = 3, 2, 2, 60, 20
-WORTH_A_VIEW, WORTH_A_TRY = 0.05, 0.02  # of an extract's probability
+MOST_LINES, ENDINGS, LONGEST_SIGN, LONGEST_REPLY = 3, 2, 60, 20
 DENIED = -0.6  # of assent, which is a yes of less than 1 in 12
 REFUSAL = "Unanswerable"
 
@@ -36,10 +34,10 @@ class Reading(NamedTuple):
     replies: list[tuple[str, View, Quote | None]]
 
 
-def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Candidate]) -> Reading:
-    """What was `found` by the text model, or `looked_up` by a query, is rated too in each view that shows it."""
+def readings(inquiry: Inquiry, looked_up: Sequence[Candidate]) -> Reading:
+    """What a query has `looked_up` is rated too in each view that shows it."""
     plan, pointed = inquiry.plan, pointed_at(inquiry)
-    views = _views(inquiry, found, pointed, looked_up)
+    views = _views(inquiry, pointed, looked_up)
     prompts = inquiry.prompts(views, SHORT_ANSWER.format(question=plan.question))
     replies = inquiry.model.generate([replace(prompt, max_tokens=LONGEST_REPLY) for prompt in prompts])
     said = [
@@ -48,7 +46,7 @@ def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Can
     if not any(said):
         raise ModelError("the model gave only empty replies: reword the question or choose another model")
     settings = [Setting(inquiry, view, pointed) for view in views]
-    proposed = [_proposals(setting, text, found, looked_up) for setting, text in zip(settings, said, strict=True)]
+    proposed = [_proposals(setting, text, looked_up) for setting, text in zip(settings, said, strict=True)]
     # A model that gives no probabilities is taken at its word.
     ratings = [{text: reply.log_probability or 0.0} for text, reply in zip(said, replies, strict=True)]
     if rater := rater_of(inquiry.model):
@@ -75,18 +73,13 @@ def readings(inquiry: Inquiry, found: Sequence[Extract], looked_up: Sequence[Can
     return Reading(candidates, [(text, view, quote_of(text, view)) for text, view in zip(said, views, strict=True)])
 
 
-def _views(
-    inquiry: Inquiry, found: Sequence[Extract], pointed: Sequence[Place], looked_up: Sequence[Candidate]
-) -> list[View]:
+def _views(inquiry: Inquiry, pointed: Sequence[Place], looked_up: Sequence[Candidate]) -> list[View]:
     views = [*(place.view for place in pointed), *inquiry.shortlist(inquiry.room)]
     if inquiry.plan.time is not None and views[-1].kind == "frame":
         views[-1] = inquiry.survey.scenery.whole(inquiry.moment)
     tabled = {each.evidence[0].time for each in looked_up if "cell" in each.cues}
     if table := next((view for view in inquiry.ranked if view.kind == "screen" and view.time in tabled), None):
         views[-1] = views[-1] if table in views else table  # a named row is best read under its headings
-    for extract in found[:1]:
-        if extract.probability >= WORTH_A_VIEW and not any(quote_of(extract.text, view) for view in views):
-            views.append(extract.view)
     return views
 
 
@@ -103,9 +96,7 @@ def _unbroken(reply: str, view: View) -> str:
     return reply
 
 
-def _proposals(
-    setting: Setting, said: str, found: Sequence[Extract], looked_up: Sequence[Candidate]
-) -> dict[str, tuple[Quote | None, Cues]]:
+def _proposals(setting: Setting, said: str, looked_up: Sequence[Candidate]) -> dict[str, tuple[Quote | None, Cues]]:
     view, plan = setting.view, setting.inquiry.plan
     proposals: dict[str, tuple[Quote | None, Cues]] = {}
 
@@ -129,9 +120,6 @@ def _proposals(
         for lines in (quote.lines, view.sign_of(quote.lines)):
             if len(whole := " ".join(line.text for line in lines)) <= LONGEST_SIGN or lines is quote.lines:
                 propose(whole, lines)
-    quotable = (each for each in found if each.probability >= WORTH_A_TRY and quote_of(each.text, view))
-    for extract, _ in zip(quotable, range(MOST_EXTRACTS), strict=False):
-        propose(extract.text)
     for line in sorted(setting.lines, key=setting.promise, reverse=True)[:MOST_LINES]:
         parts = list(_parts(line.text, plan.question, plan.expects in NUMERIC))
         for text in parts[:2] if parts and plan.expects in NUMERIC else [line.text, *parts]:
