@@ -2,6 +2,7 @@ import json
 import os
 import sys
 import threading
+from functools import wraps
 
 import pytest
 from filelock import FileLock
@@ -43,6 +44,7 @@ def networks_compiled_once():
     def shared(work, name):
         kept = {}
 
+        @wraps(work)
         def get(owner):
             if (key := (name(owner), threading.get_ident())) not in kept:
                 kept[key] = work(owner)

@@ -22,6 +22,7 @@ from readreel.models import blobs, encodings
 from readreel.reader import Reader
 from readreel.scan import networks
 from readreel.scan.ppocr import PPOCR
+from readreel.scan.recogniser import Recogniser
 from readreel.trained import features
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -110,6 +111,8 @@ def test_compiled_ocr_networks_are_kept_and_read_alike_and_damaged_ones_are_comp
         lines = (spotter := PPOCR()).detect(pixels, 1)
         return [line.tolist() for line in lines], spotter.read(pixels, lines)
 
+    for network in (PPOCR._detector, Recogniser._loaded):  # which the other tests share
+        monkeypatch.setattr(network, "func", network.func.__wrapped__)
     ImageDraw.Draw(picture := Image.new("RGB", (224, 64), "white")).text((10, 10), "Gate 47", "black", font_size=36)
     pixels, compiled, read = np.asarray(picture), [], networks.read
     monkeypatch.setattr(networks, "read", lambda path: compiled.append(path) or read(path))

@@ -231,7 +231,9 @@ def _affinity(trail: Trail, ballot: Ballot) -> float:
     overlap, best = _overlap(trail, box), trail.best.reading
     likeness = fuzz.ratio(squeezed(best.text), squeezed(ballot.reading.text)) / 100
     if min(best.confidence, ballot.reading.confidence) < LEGIBLE:
-        return overlap + likeness * bool(overlap)
+        # One look at a blot in the scenery is no start for a line that is plain to read, and nothing like it.
+        is_blot = len(trail.ballots) == 1 and not likeness and ballot.reading.confidence > CERTAIN
+        return 0.0 if is_blot else overlap + likeness * bool(overlap)
     if likeness >= 0.8 and len(best.text) > 1:
         return overlap + likeness * (1 - distance / 2)
     is_typed_on = len(best.text) > 1 and ballot.reading.text.startswith(best.text) and trail.typed_part(ballot)
