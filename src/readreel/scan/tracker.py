@@ -29,6 +29,7 @@ KEYSTROKE = 0.7  # seconds: a line that grows sooner is being typed, and one tha
 STOOD = 0.25  # seconds in one place that show a line to be a caption
 SMALLEST = 8  # pixels of line height, margin included, that can be read at all
 CERTAIN = 0.98
+BLOT = 0.4  # confidence, and likeness: higher loses the distant first sightings of real signs
 LONG_LINE = 5  # times its height: a shorter one is as quick to read as to compare
 MOST_TWINS = 8
 
@@ -232,7 +233,7 @@ def _affinity(trail: Trail, ballot: Ballot) -> float:
     likeness = fuzz.ratio(squeezed(best.text), squeezed(ballot.reading.text)) / 100
     if min(best.confidence, ballot.reading.confidence) < LEGIBLE:
         # One look at a blot in the scenery is no start for a line that is plain to read, and nothing like it.
-        is_blot = len(trail.ballots) == 1 and not likeness and ballot.reading.confidence > CERTAIN
+        is_blot = len(trail.ballots) == 1 and best.confidence < BLOT > likeness and ballot.reading.confidence > CERTAIN
         return 0.0 if is_blot else overlap + likeness * bool(overlap)
     if likeness >= 0.8 and len(best.text) > 1:
         return overlap + likeness * (1 - distance / 2)
