@@ -26,6 +26,7 @@ from readreel.views.view import Row, View
 from readreel.words import numbers, squeezed, words
 
 ENOUGH = 0.6  # the support that saves showing every sign to the model
+SURELY_MANY = 0.95  # that it asks for a list or a count: judging an hour's signs takes minutes
 JUDGED = 0.6  # the support of what the model lists
 UNMET = 0.3  # of the support, where the question sets a condition that was not applied
 MOST_VIEWS = 3
@@ -40,7 +41,8 @@ Items = tuple[Sequence[Evidence], float]  # with their support
 def tallies(inquiry: Inquiry) -> Iterator[Candidate]:
     found = [each for source in (_screens, _of_form, _by_words, _listed, _columns) for each in source(inquiry)]
     found = [(items, support) for items, support in (*found, distinct_values(inquiry)) if items]
-    if max((support for _, support in found), default=0) < ENOUGH and inquiry.plan.subject:
+    is_worth_judging = inquiry.plan.subject and inquiry.plan.sureness >= SURELY_MANY
+    if max((support for _, support in found), default=0) < ENOUGH and is_worth_judging:
         found += _judged(inquiry)
     for items, support in found:
         kept, is_met = _qualified(inquiry.plan, items)
