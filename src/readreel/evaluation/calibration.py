@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -17,8 +18,20 @@ from readreel.index.clip import Clip
 from readreel.methods.tracked.joint.answerer import Joint
 from readreel.methods.tracked.per_view.answerer import PerView
 from readreel.methods.tracked.per_view.candidates import Candidate
-from readreel.methods.tracked.per_view.fitting import FOLDS, UNFITTED, Lesson, Outcome, cross_validated, fitted
+from readreel.methods.tracked.per_view.chooser import Chooser
+from readreel.methods.tracked.per_view.fitting import (
+    FOLDS,
+    UNFITTED,
+    Lesson,
+    Outcome,
+    Ranking,
+    cross_validated,
+    fitted,
+    fitted_to_views,
+    held_out,
+)
 from readreel.methods.tracked.per_view.gathering import Gathered, gathered
+from readreel.methods.tracked.per_view.prospects import holds
 from readreel.methods.tracked.planner import plan_of
 from readreel.methods.tracked.profiles import Profile, is_small, shipped
 from readreel.reader import Reader
@@ -53,7 +66,7 @@ def calibrate(files: Sequence[Path], folders: Sequence[Path], reader: Reader) ->
         if is_joint_possible and each.question.answers:
             answer = Joint().answer(clip, each.question.text, reader.model)
             joint_rights += accuracy(answer.text or "", each.question.answers)
-    start = UNFITTED if len(asked) >= ENOUGH_ALONE else shipped().chooser
+    start = fitted_to_views(list(rankings_of(asked, reader)), _start(asked))
     outcomes = cross_validated([lesson for _, lesson in lessons], start)
     report = figures([each for each, _ in lessons], outcomes)
     if is_joint_possible:
@@ -61,6 +74,10 @@ def calibrate(files: Sequence[Path], folders: Sequence[Path], reader: Reader) ->
     is_joint = is_joint_possible and joint_rights >= report["all"]["given and right"]
     chooser = fitted([lesson for _, lesson in lessons], start)
     return Calibration(Profile("joint" if is_joint else "per-view", chooser), report)
+
+
+def _start(asked: Sequence[Asked]) -> Chooser:
+    return UNFITTED if len(asked) >= ENOUGH_ALONE else shipped().chooser
 
 
 def labelled(files: Sequence[Path], folders: Sequence[Path]) -> list[Asked]:
@@ -76,12 +93,27 @@ def labelled(files: Sequence[Path], folders: Sequence[Path]) -> list[Asked]:
     return asked
 
 
-def lessons_of(asked: Sequence[Asked], reader: Reader) -> Iterator[tuple[Asked, Clip, Lesson]]:
-    """Video by video, with the borrowed questions among them."""
+def rankings_of(asked: Sequence[Asked], reader: Reader) -> Iterator[Ranking]:
+    """Portraits vie with portraits, and wider views with each other. The model is not asked."""
     answerer = PerView()
+    for each in progress.counted(sorted(asked, key=lambda each: each.video), "Ranking views", len(asked)):
+        clip, plan = reader.clip(each.video, end=each.question.cutoff), plan_of(each.question.text, answerer.embedder)
+        inquiry, answers = answerer.inquiry(clip, plan, reader.model), each.question.answers or ()
+        cues, views = inquiry.prospects.cues(inquiry.plan, inquiry.clues), inquiry.survey.views
+        for is_portrait in (True, False):
+            vying = [at for at, view in enumerate(views) if (view.kind == "portrait") == is_portrait]
+            rights = [plan.sort == "value" and any(holds(views[at], answer) for answer in answers) for at in vying]
+            yield Ranking(str(each.video), [{name: cue[at] for name, cue in cues.items()} for at in vying], rights)
+
+
+def lessons_of(asked: Sequence[Asked], reader: Reader) -> Iterator[tuple[Asked, Clip, Lesson]]:
+    """Video by video, with the borrowed questions among them. Views are ranked by weights from other videos."""
+    answerer, fit = PerView(), partial(fitted_to_views, start=_start(asked))
+    choosers = {each.video: chooser for each, chooser in held_out(list(rankings_of(asked, reader)), fit)}
     every = sorted([*asked, *_borrowed(asked, reader, answerer)], key=lambda each: each.video)
     for each in progress.counted(every, "Questions", len(every)):
         clip, answers = reader.clip(each.video, end=each.question.cutoff), each.question.answers or ()
+        answerer = replace(answerer, chooser=choosers[str(each.video)])
         try:
             found = gathered(answerer.inquiry(clip, plan_of(each.question.text, answerer.embedder), reader.model))
         except ModelUnavailableError:

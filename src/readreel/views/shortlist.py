@@ -13,8 +13,7 @@ from readreel.views.survey import Survey
 from readreel.views.view import View
 from readreel.words import words
 
-# What each cue adds to a view's promise, beside a salience of 0 to 1.
-OVERLAP, PLACEMENT, MEANING, TINT, TIMELY = 2.0, 0.7, 3.0, 1.0, 4.0
+TINT = 2.0  # what the colour that is named adds to a view's promise
 COLOUR_CHECKS = 3  # views decoded for each that is kept, when the question names a colour
 SAME_CROP, SAME_TIME = 0.7, 0.5  # overlap and seconds, within which two views are one picture
 
@@ -23,14 +22,6 @@ class Room(NamedTuple):
     portraits: int
     close_ups: int  # screens among them
     frames: int
-
-
-def promise_of(survey: Survey, clues: Clues, time: float | None = None) -> NDArray[np.float64]:
-    """For each of the survey's views. `time` is the moment that the question is about."""
-    promise = survey.salience + OVERLAP * clues.overlaps() + PLACEMENT * clues.placements()
-    if time is not None:
-        promise += TIMELY * ((survey.spans[:, 0] <= time) & (time <= survey.spans[:, 1]))
-    return np.asarray(promise + MEANING * survey.nearness(clues.phrase))
 
 
 def shortlist(survey: Survey, gallery: Gallery, clues: Clues, promise: NDArray[np.float64], room: Room) -> list[View]:

@@ -63,7 +63,7 @@ def read_profile(path: Path) -> Profile:
     except (OSError, ValueError) as error:
         remedy = "delete it"
         raise DataError(f"{path} is no profile of version {VERSION} ({first_line(error)}): {remedy}") from error
-    return Profile(stored.answerer, Chooser(stored.weights, stored.confidence_weights, stored.decline_below))
+    return Profile(stored.answerer, Chooser(**stored.model_dump(include={*Chooser._fields})))
 
 
 def check_replaceable(path: Path) -> None:
@@ -87,6 +87,7 @@ class _Stored(BaseModel, allow_inf_nan=False):
     decline_below: float
     weights: dict[str, float]
     confidence_weights: dict[str, float]
+    view_weights: dict[str, float]
 
 
 def _config_in(folder: str) -> tuple[str, int] | None:

@@ -45,15 +45,16 @@ class Decoder:
         following, added = self._run(padded, positions, sees, counts[:, None] - 1)
         return following[:, 0], [added[:, row, :, :count].copy() for row, count in enumerate(counts)]
 
-    def branches(self, past: Floats, branches: Sequence[Floats]) -> Floats:
-        """The log-probabilities after each token of branches that all go on from one `past`."""
+    def tree(self, past: Floats, embeddings: Floats, parents: Sequence[int | None]) -> Floats:
+        """The log-probabilities after each token. It follows an earlier one, its parent, or else the `past` itself."""
         self.start([past], past.shape[2])
-        count = sum(map(len, branches))
-        parts = [*branches, np.zeros((_rounded(count, NEW_STEP) - count, branches[0].shape[1]), "f4")]
-        owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-        sees = np.tri(len(owners), dtype=bool) & (owners == owners[:, None])
-        positions, every = past.shape[2] + sees.sum(1) - 1, np.arange(len(owners))
-        return np.asarray(self._run(np.concatenate(parts)[None], positions[None], sees, every[None])[0][0, :count])
+        count, new = len(parents), _rounded(len(parents), NEW_STEP)
+        sees = np.eye(new, dtype=bool)
+        for at, parent in enumerate(parents):
+            if parent is not None:
+                sees[at] |= sees[parent]
+        padded, positions = np.pad(embeddings, ((0, new - count), (0, 0))), past.shape[2] + sees.sum(1) - 1
+        return np.asarray(self._run(padded[None], positions[None], sees, np.arange(new)[None])[0][0, :count])
 
     def _run(self, embeddings: Floats, positions: Any, sees: Any, wanted: Any) -> tuple[Floats, Floats]:
         (rows, new, _), room = embeddings.shape, self._past.shape[3]

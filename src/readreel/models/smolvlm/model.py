@@ -1,12 +1,10 @@
 """SmolVLM behind the model protocol."""
 
 import json
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +30,7 @@ from readreel.processor import is_x86
 BATCH_TOKENS = 2400  # cached and new together; each holds 82 kB of keys and values
 STEP_TOKENS = 512  # attention scores grow with the square of a step
 LONGEST_RATED = 32  # tokens of a reply
+PROMPTS_KEPT = 6  # those of one question
 PREFIX_BYTES = 250_000_000
 FEATURE_BYTES = 100_000_000
 
@@ -74,7 +73,7 @@ class SmolVLM:
         [self._newline] = self._tokenize("\n")
         self._features: LRUCache[str, Floats] = LRUCache(FEATURE_BYTES, lambda array: array.nbytes)
         self._prefixes: LRUCache[object, Floats] = LRUCache(PREFIX_BYTES, lambda array: array.nbytes)
-        self._latest: dict[object, tuple[Floats, Floats]] = {}  # the last batch, as it stood before its replies
+        self._latest: LRUCache[object, tuple[Floats, Floats]] = LRUCache(PROMPTS_KEPT)  # as before their replies
 
     def encode(self, pictures: Sequence[Picture]) -> list[Prepared]:
         size = self._side, self._side
@@ -97,24 +96,24 @@ class SmolVLM:
         return [float(first[row[0]]) for row in rows]
 
     def likelihoods(self, prompt: Prompt, replies: Sequence[str]) -> list[float]:
-        """A reply that another begins with costs nothing more."""
+        """Replies that begin alike share that part of the work."""
         (first, past), ends = self._before_reply(prompt), [*self._tokenize("."), self._stop]
         rows = [tuple(self._tokenize(f" {reply}")[:LONGEST_RATED]) for reply in replies]
-        branches = [row for row, later in pairwise([*sorted(set(rows)), ()]) if later[: len(row)] != row]
-        following = self._decoder.branches(past, [self._embed(list(branch)) for branch in branches])
-        starts = np.cumsum([0, *map(len, branches)])
+        beginnings = sorted({row[:length] for row in rows for length in range(1, len(row) + 1)})
+        numbers = {tokens: at for at, tokens in enumerate(beginnings)}
+        parents = [numbers.get(tokens[:-1]) for tokens in beginnings]
+        following = self._decoder.tree(past, self._embed([tokens[-1] for tokens in beginnings]), parents)
 
         def total(row: tuple[int, ...]) -> float:
-            steps = following[starts[bisect_left(branches, row)] :][: len(row)]
-            inner = steps[np.arange(len(row) - 1), list(row[1:])].sum()
-            return float(first[row[0]] + inner + np.logaddexp.reduce(steps[-1, ends]))
+            inner = sum(following[numbers[row[:at]], row[at]] for at in range(1, len(row)))
+            return float(first[row[0]] + inner + np.logaddexp.reduce(following[numbers[row], ends]))
 
         return list(map(total, rows))
 
     def _before_reply(self, prompt: Prompt) -> tuple[Floats, Floats]:
         if (key := _key(prompt)) not in self._latest:
             sequence = self._sequence(prompt)
-            self._latest = {key: (self._read([sequence])[0], sequence.past)}
+            self._latest[key] = self._read([sequence])[0], sequence.past
         return self._latest[key]
 
     def _vision_graph(self, weights: Weights) -> Any:
@@ -130,7 +129,7 @@ class SmolVLM:
             return following.max(-1).tolist(), following.argmax(-1).tolist()
 
         first, limits = self._read(batch), [sequence.max_tokens for sequence in batch]
-        self._latest = {s.key: (row, s.past) for s, row in zip(batch, first, strict=True)}
+        self._latest.update({s.key: (row, s.past) for s, row in zip(batch, first, strict=True)})
         self._decoder.start([s.past for s in batch], max(len(s.tokens) for s in batch) + max(limits))
         replies, totals = greedy((first.max(-1).tolist(), first.argmax(-1).tolist()), advance, limits, [self._stop])
         return [Reply(self._tokenizer.decode(row).strip(), total) for row, total in zip(replies, totals, strict=True)]

@@ -24,9 +24,9 @@ SLACK = 1.0  # seconds by which a time that is named may lie outside the clip
 
 @dataclass(frozen=True)
 class PerView:
-    """`room` is how many views a question gets. Without a `chooser`, it is the one in the model's profile."""
+    """`room` is the most views that a question gets. Without a `chooser`, it is the one in the model's profile."""
 
-    room: Room = Room(portraits=2, close_ups=1, frames=1)  # noqa: RUF009 (a tuple)
+    room: Room = Room(portraits=3, close_ups=1, frames=0)  # noqa: RUF009 (a tuple)
     chooser: Chooser | None = None
     embedder: Embedder = field(default_factory=Embedder, compare=False, repr=False)
 
@@ -48,7 +48,11 @@ class PerView:
                 own = replace(own, which=plan.which, time=plan.time)
             return self._answer(replace(self.inquiry(clip, own, model), ask=lambda *_: Answer("")))
 
-        return Inquiry(clip, _without_clock_time(plan, clip), model, self.embedder, self.room, ask)
+        view_weights = self._chooser(model).view_weights
+        return Inquiry(clip, _without_clock_time(plan, clip), model, self.embedder, self.room, view_weights, ask)
+
+    def _chooser(self, model: VisionLanguageModel) -> Chooser:
+        return self.chooser or profile_of(model).chooser
 
     def _answer(self, inquiry: Inquiry) -> Answer:
         clip, plan = inquiry.clip, inquiry.plan
@@ -57,7 +61,7 @@ class PerView:
         if plan.time is not None and abs(plan.time - inquiry.moment) > SLACK:
             outside = f"{format_time(plan.time)} is outside the video, or the part of it that was asked about"
             return replace(answer, warnings=(*answer.warnings, outside))
-        found, chooser = gathered(inquiry), self.chooser or profile_of(inquiry.model).chooser
+        found, chooser = gathered(inquiry), self._chooser(inquiry.model)
         confidence = chooser.confidence(pick := chooser.pick(found))
         best = pick.agreeing[0]
         places = best.evidence if len(best.evidence) > 1 else (p for each in pick.agreeing for p in each.evidence)

@@ -21,11 +21,12 @@ class Pick(NamedTuple):
 
 
 class Chooser(NamedTuple):
-    """`readreel calibrate` fits all three."""
+    """`readreel calibrate` fits all of it. `view_weights` rank the views, of which the model sees the first few."""
 
     weights: dict[str, float]
     confidence_weights: dict[str, float]
     decline_below: float
+    view_weights: dict[str, float]
 
     def pick(self, gathered: Gathered) -> Pick:
         candidates = gathered.candidates

@@ -8,7 +8,15 @@ from functools import cached_property
 from rapidfuzz import fuzz
 
 from readreel.methods.tracked.per_view.candidates import Candidate, Cues
-from readreel.methods.tracked.per_view.expectation import NUMERIC, SEEN, fits, is_refusal, misfit, misses_length
+from readreel.methods.tracked.per_view.expectation import (
+    NUMERIC,
+    SEEN,
+    asks_for_overlay,
+    fits,
+    is_refusal,
+    misfit,
+    misses_length,
+)
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import VERY_WORDS, Place, title_of
 from readreel.methods.tracked.per_view.quotes import Quote
@@ -19,7 +27,6 @@ UNLIKELY = -16.0  # a log-probability, below which differences say nothing
 LONGEST_PAGE = 3000  # characters
 ALIKE = 80  # fuzz.ratio
 _SAYS = {"say", "says", "written", "read", "reads", "text", "title", "words", "phrase", "message"}
-_OVERLAID = {"watermark", "watermarked", "logo", "dashcam", "overlay", "channel", "network", "broadcaster", "corner"}
 
 
 class Setting:
@@ -53,6 +60,7 @@ class Setting:
             "in a portrait": view.kind == "portrait",
             "keywords in view": clues.overlap(view.lines),
             "view's meaning": self._meaning,
+            "view's promise": self.inquiry.share(view),
             "placement": clues.placement(quote.box if quote else view.subject, view.time) if not plan.end else 0.0,
             "end of the clip": plan.end * self.inquiry.survey.place(view.subject, view.time)[2],
         }
@@ -77,7 +85,7 @@ class Setting:
             "all that it says": len(lines) / len(sign) * quote.is_whole * (not _SAYS.isdisjoint(words(plan.question))),
             "several lines": len(lines) > 1,
             "overlay": is_overlay,
-            "overlay asked for": is_overlay and not _OVERLAID.isdisjoint(words(plan.question)),
+            "overlay asked for": is_overlay and asks_for_overlay(plan.question),
             "on time": plan.time is not None and place.start <= plan.time <= place.end,
             "size": max(line.height for line in lines) / self._tallest,
             "size in frame": min(

@@ -13,6 +13,7 @@ SEEN = *UNWRITTEN, "visual"  # and as a rule not read
 SHADES = COLOURS | {"gray", "gold", "golden", "silver", "beige", "violet", "cyan", "maroon", "teal"}
 _COUNTS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _HEADINGS = {"left", "right", "straight", "ahead", "up", "down", "forward", "back", "north", "south", "east", "west"}
+_OVERLAID = {"watermark", "watermarked", "logo", "dashcam", "overlay", "channel", "network", "broadcaster", "corner"}
 _DAY = re.compile(r"\d|\b(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|day\b")
 _REFUSAL = re.compile(
     r"^(?:unanswerable|unknown|unclear|none|n/a)$|^(?:i )?(?:cannot|cant|unable to) (?:tell|see|determine|read|be )"
@@ -54,6 +55,10 @@ def misfit(plan: Plan, text: str) -> tuple[float, float]:
     likely = [(expects, share) for expects, share in sorts if share > 0.02]
     unmarked = sum(share for expects, share in likely if not re.search(_MARKS.get(expects, ""), fold(text)))
     return sum(share for expects, share in likely if not fits(expects, text)), unmarked
+
+
+def asks_for_overlay(question: str) -> bool:
+    return not _OVERLAID.isdisjoint(words(question))
 
 
 def is_refusal(answer: str) -> bool:

@@ -1,8 +1,8 @@
 """A chooser from labelled questions."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from readreel.methods.tracked.per_view.gathering import Gathered
 Vector = NDArray[np.float64]
 FOLDS = 5
 # How firmly weights are held to where they start. More suits fewer questions.
-CHOICE_PULL, CONFIDENCE_PULL = 4.0, 4.0
+CHOICE_PULL, CONFIDENCE_PULL, VIEW_PULL = 4.0, 4.0, 1.0
 RIGHT_ANSWERS_LOST = 0.04  # to declining: more declines more of what is not in the video
 ABSENT_COST = 2.5  # of answering what is absent, in wrong answers: more declines more, and lowers every confidence
 STEPS, RATE = 200, 0.15
@@ -34,6 +34,7 @@ UNFITTED = Chooser(
         "title": 1,
     },
     0.0,
+    {"salience": 1, "keywords": 2, "placement": 0.7, "meaning": 3, "on time": 8},
 )
 
 
@@ -58,42 +59,69 @@ class Outcome(NamedTuple):
     right: bool
 
 
+class Ranking(NamedTuple):
+    """Views that vie for a question, and which of them hold its answer."""
+
+    video: str
+    cues: list[Cues]
+    rights: list[bool]
+
+
+class _Judged(NamedTuple):
+    video: str
+    pick: Pick
+    is_right: bool
+    cost: float
+
+
+Example = TypeVar("Example", Lesson, Ranking, _Judged)
+
+
 def fitted(lessons: Sequence[Lesson], start: Chooser = UNFITTED) -> Chooser:
     """The confidence and the threshold are fitted to picks on videos that the pick's weights have not seen."""
-    picks, folds = held_out_picks(lessons, start), np.array(_folds(lessons))
-    rights = np.array([each.is_right(pick) for each, pick in zip(lessons, picks, strict=True)])
-    costs = np.array([ABSENT_COST if each.is_absent else 1.0 for each in lessons])
-
-    def confident(kept: NDArray[np.intp]) -> Chooser:
-        def slope(scores: Vector) -> Vector:
-            return np.asarray(costs[kept] * (1 / (1 + np.exp(-scores)) - rights[kept]))
-
-        signals = [picks[at].signals for at in kept]
-        return start._replace(confidence_weights=_descended(signals, slope, start.confidence_weights, CONFIDENCE_PULL))
-
-    others = {fold: confident(np.flatnonzero(folds != fold)) for fold in {*folds}}
-    sure = [others[folds[at]].confidence(picks[at]) for at in np.flatnonzero(rights)]
+    judged = [
+        _Judged(each.video, pick, each.is_right(pick), ABSENT_COST if each.is_absent else 1.0)
+        for each, pick in zip(lessons, held_out_picks(lessons, start), strict=True)
+    ]
+    confident = partial(_confident, start=start)
+    sure = [chooser.confidence(each.pick) for each, chooser in held_out(judged, confident) if each.is_right]
     threshold = round(float(np.quantile(sure, RIGHT_ANSWERS_LOST)), 3) if sure else start.decline_below
-    return Chooser(_choice(lessons, start), confident(np.arange(len(lessons))).confidence_weights, threshold)
+    return _unsure(lessons, confident(judged))._replace(decline_below=threshold)
+
+
+def fitted_to_views(rankings: Sequence[Ranking], start: Chooser = UNFITTED) -> Chooser:
+    return start._replace(view_weights=_choice(rankings, start.view_weights, VIEW_PULL))
+
+
+def _confident(judged: Sequence[_Judged], start: Chooser) -> Chooser:
+    rights, costs = np.array([each.is_right for each in judged]), np.array([each.cost for each in judged])
+
+    def slope(scores: Vector) -> Vector:
+        return np.asarray(costs * (1 / (1 + np.exp(-scores)) - rights))
+
+    signals = [each.pick.signals for each in judged]
+    return start._replace(confidence_weights=_descended(signals, slope, start.confidence_weights, CONFIDENCE_PULL))
 
 
 def held_out_picks(lessons: Sequence[Lesson], start: Chooser = UNFITTED) -> list[Pick]:
-    return [chooser.pick(each.gathered) for each, chooser in _held_out(lessons, partial(_unsure, start=start))]
+    return [chooser.pick(each.gathered) for each, chooser in held_out(lessons, partial(_unsure, start=start))]
 
 
 def _unsure(lessons: Sequence[Lesson], start: Chooser) -> Chooser:
-    return start._replace(weights=_choice(lessons, start))
+    rankings = [Ranking(each.video, [one.cues for one in each.gathered.candidates], each.rights) for each in lessons]
+    return start._replace(weights=_choice(rankings, start.weights, CHOICE_PULL))
 
 
 def cross_validated(lessons: Sequence[Lesson], start: Chooser = UNFITTED) -> list[Outcome]:
     """Each lesson's outcome with a chooser that was fitted without its video."""
-    return [outcome(chooser, each) for each, chooser in _held_out(lessons, partial(fitted, start=start))]
+    return [outcome(chooser, each) for each, chooser in held_out(lessons, partial(fitted, start=start))]
 
 
-def _held_out(lessons: Sequence[Lesson], fit: Callable[[list[Lesson]], Chooser]) -> Iterator[tuple[Lesson, Chooser]]:
-    folds = _folds(lessons)
-    choosers = {fold: fit([each for each, at in zip(lessons, folds, strict=True) if at != fold]) for fold in {*folds}}
-    return zip(lessons, map(choosers.__getitem__, folds), strict=True)
+def held_out(examples: Sequence[Example], fit: Callable[[list[Example]], Chooser]) -> list[tuple[Example, Chooser]]:
+    """Each with what was fitted without its video."""
+    folds: dict[str, int] = {video: at % FOLDS for at, video in enumerate(sorted({each.video for each in examples}))}
+    fits = {fold: fit([each for each in examples if folds[each.video] != fold]) for fold in {*folds.values()}}
+    return [(each, fits[folds[each.video]]) for each in examples]
 
 
 def outcome(chooser: Chooser, lesson: Lesson) -> Outcome:
@@ -101,16 +129,11 @@ def outcome(chooser: Chooser, lesson: Lesson) -> Outcome:
     return Outcome(pick, confidence, chooser.declines(confidence), lesson.is_right(pick))
 
 
-def _folds(lessons: Sequence[Lesson]) -> list[int]:
-    videos = {video: at % FOLDS for at, video in enumerate(sorted({lesson.video for lesson in lessons}))}
-    return [videos[lesson.video] for lesson in lessons]
-
-
-def _choice(lessons: Sequence[Lesson], start: Chooser) -> dict[str, float]:
-    """Weights that give the right candidates, together, as large a share as can be."""
-    telling = [lesson for lesson in lessons if any(lesson.rights) and not all(lesson.rights)]
-    rights = np.array([right for lesson in telling for right in lesson.rights])
-    owners = np.repeat(np.arange(len(telling)), [len(lesson.rights) for lesson in telling]).astype(int)
+def _choice(rankings: Sequence[Ranking], start: Mapping[str, float], pull: float) -> dict[str, float]:
+    """Weights that give the right ones, together, as large a share as can be."""
+    telling = [each for each in rankings if any(each.rights) and not all(each.rights)]
+    rights = np.array([right for each in telling for right in each.rights])
+    owners = np.repeat(np.arange(len(telling)), [len(each.rights) for each in telling]).astype(int)
 
     def slope(scores: Vector) -> Vector:
         odds = np.exp(np.clip(scores, -200, 200))
@@ -118,8 +141,7 @@ def _choice(lessons: Sequence[Lesson], start: Chooser) -> dict[str, float]:
             odds / np.bincount(owners, odds)[owners] - odds * rights / np.bincount(owners, odds * rights)[owners]
         )
 
-    cues = [each.cues for lesson in telling for each in lesson.gathered.candidates]
-    return _descended(cues, slope, start.weights, CHOICE_PULL)
+    return _descended([cues for each in telling for cues in each.cues], slope, start, pull)
 
 
 def _descended(

@@ -1,7 +1,7 @@
 """One question on one clip: what the sources of candidates work with."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,17 +11,19 @@ from numpy.typing import NDArray
 from readreel.answer import Answer, Evidence
 from readreel.index.clip import Clip
 from readreel.methods.tracked.per_view.expectation import UNWRITTEN
+from readreel.methods.tracked.per_view.prospects import Prospects
 from readreel.methods.tracked.planner.plan import Expects, Plan
 from readreel.models import Prompt, VisionLanguageModel
 from readreel.models.embedder import Embedder
 from readreel.models.registry import rater_of
 from readreel.views.clues import Clues
 from readreel.views.gallery import Gallery
-from readreel.views.shortlist import Room, promise_of, shortlist
+from readreel.views.shortlist import Room, shortlist
 from readreel.views.survey import Survey
 from readreel.views.view import READING, View
 
 LONGEST_READING = 300  # characters: more cost time, and a small model loses its way in them
+_BY_WORDS = {"salience": 1, "keywords": 2, "placement": 0.7, "meaning": 3}  # for a thing, which is no answer
 FIRMEST = 4.0  # log-odds; a small model's yes or no says no more beyond this
 
 
@@ -34,12 +36,17 @@ class Inquiry:
     model: VisionLanguageModel
     embedder: Embedder
     room: Room
+    view_weights: Mapping[str, float]
     ask: Callable[[str, Expects], Answer]
     considered: list[Evidence] = field(default_factory=list)
 
     @cached_property
     def survey(self) -> Survey:
         return self.clip.once(Survey, lambda: Survey(self.clip, self.embedder))
+
+    @cached_property
+    def prospects(self) -> Prospects:
+        return self.clip.once(Prospects, lambda: Prospects(self.survey))
 
     @cached_property
     def gallery(self) -> Gallery:
@@ -51,7 +58,17 @@ class Inquiry:
 
     @cached_property
     def promise(self) -> NDArray[np.float64]:
-        return promise_of(self.survey, self.clues, self.plan.time)
+        return self.prospects.promise(self.plan, self.clues, self.view_weights)
+
+    def share(self, view: View) -> float:
+        """Its part of the promise of all portraits, or of all wider views. A view that is not ranked has none."""
+        return self._shares.get(view, 0.0)
+
+    @cached_property
+    def _shares(self) -> dict[View, float]:
+        is_portrait = np.array([view.kind == "portrait" for view in self.survey.views], bool)
+        totals = [np.logaddexp.reduce(self.promise[is_portrait == kind], initial=-np.inf) for kind in (False, True)]
+        return dict(zip(self.survey.views, np.exp(self.promise - np.take(totals, is_portrait)).tolist(), strict=True))
 
     @cached_property
     def ranked(self) -> list[View]:
@@ -65,7 +82,7 @@ class Inquiry:
     def shortlist(self, room: Room, phrase: str = "") -> list[View]:
         """For the phrase, or else for the question."""
         clues = Clues(self.survey, phrase) if phrase else self.clues
-        promise = promise_of(self.survey, clues) if phrase else self.promise
+        promise = self.prospects.promise(Plan(phrase), clues, _BY_WORDS) if phrase else self.promise
         return shortlist(self.survey, self.gallery, clues, promise, room)
 
     def nearness(self, phrase: str, texts: Sequence[str]) -> list[float]:

@@ -13,8 +13,8 @@ from readreel.views.view import Line
 from readreel.words import squeezed
 
 # Rating costs time for each token. Each of these spends less, and leaves more answers out.
-HOPELESS = -9.0  # the log-probability of a first token
-LESSER_FORM = 2.0  # by which a spelling's first token may trail the best one's
+HOPELESS = -5.0  # the log-probability of a first token
+LESSER_FORM = 1.0  # by which a spelling's first token may trail the best one's
 MOST_RUNS, LONGEST_RUN, MOST_WORDS = 3, 5, 400
 UNRATED = -4.0  # what is taken to be lost, where a text or the rest of it is not rated
 

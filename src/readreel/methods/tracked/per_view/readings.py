@@ -1,18 +1,15 @@
 """Candidates that are read: the model's reply to each view, and the spans of that view's text that may be meant."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from readreel.errors import ModelError
-from readreel.methods.short_answer import SHORT_ANSWER, short_answer
 from readreel.methods.tracked.per_view.candidates import Candidate, Cues
 from readreel.methods.tracked.per_view.cues import UNLIKELY, Setting, likelihood_cues
 from readreel.methods.tracked.per_view.expectation import NUMERIC, UNWRITTEN, fits
 from readreel.methods.tracked.per_view.inquiry import Inquiry
-from readreel.methods.tracked.per_view.places import Place, pointed_at, title_of
+from readreel.methods.tracked.per_view.looks import looks_at
+from readreel.methods.tracked.per_view.places import pointed_at, title_of
 from readreel.methods.tracked.per_view.quotes import Quote, quote_of, trimmed, without_echo
 from readreel.methods.tracked.per_view.ratings import UNRATED, favoured_runs, rated
 from readreel.models.registry import rater_of
@@ -22,7 +19,7 @@ from readreel.views.view import Line, View
 from readreel.words import squeezed
 
 # More of each raises the chance that the answer is among the candidates, and costs time.
-MOST_LINES, ENDINGS, LONGEST_SIGN, LONGEST_REPLY = 3, 2, 60, 20
+MOST_LINES, ENDINGS, LONGEST_SIGN = 3, 2, 60
 DENIED = -0.6  # of assent, which is a yes of less than 1 in 12
 REFUSAL = "Unanswerable"
 
@@ -37,18 +34,14 @@ class Reading(NamedTuple):
 def readings(inquiry: Inquiry, looked_up: Sequence[Candidate]) -> Reading:
     """What a query has `looked_up` is rated too in each view that shows it."""
     plan, pointed = inquiry.plan, pointed_at(inquiry)
-    views = _views(inquiry, pointed, looked_up)
-    prompts = inquiry.prompts(views, SHORT_ANSWER.format(question=plan.question))
-    replies = inquiry.model.generate([replace(prompt, max_tokens=LONGEST_REPLY) for prompt in prompts])
-    said = [
-        trimmed(_unbroken(_first_line(short_answer(reply)), view)) for reply, view in zip(replies, views, strict=True)
-    ]
+    looks = looks_at(inquiry, pointed, looked_up)
+    views, prompts, said = [look.view for look in looks], [look.prompt for look in looks], [look.said for look in looks]
     if not any(said):
         raise ModelError("the model gave only empty replies: reword the question or choose another model")
     settings = [Setting(inquiry, view, pointed) for view in views]
     proposed = [_proposals(setting, text, looked_up) for setting, text in zip(settings, said, strict=True)]
     # A model that gives no probabilities is taken at its word.
-    ratings = [{text: reply.log_probability or 0.0} for text, reply in zip(said, replies, strict=True)]
+    ratings = [{look.said: look.log_probability or 0.0} for look in looks]
     if rater := rater_of(inquiry.model):
         for prompt, setting, proposals, rating, own in zip(prompts, settings, proposed, ratings, said, strict=True):
             runs = favoured_runs(rater, prompt, setting.lines)
@@ -71,29 +64,6 @@ def readings(inquiry: Inquiry, looked_up: Sequence[Candidate]) -> Reading:
             evidence = setting.view.evidence(quote.lines if quote else ())
             candidates.append(Candidate(text, (evidence,), cues, ceiling=float(not is_denied)))
     return Reading(candidates, [(text, view, quote_of(text, view)) for text, view in zip(said, views, strict=True)])
-
-
-def _views(inquiry: Inquiry, pointed: Sequence[Place], looked_up: Sequence[Candidate]) -> list[View]:
-    views = [*(place.view for place in pointed), *inquiry.shortlist(inquiry.room)]
-    if inquiry.plan.time is not None and views[-1].kind == "frame":
-        views[-1] = inquiry.survey.scenery.whole(inquiry.moment)
-    tabled = {each.evidence[0].time for each in looked_up if "cell" in each.cues}
-    if table := next((view for view in inquiry.ranked if view.kind == "screen" and view.time in tabled), None):
-        views[-1] = views[-1] if table in views else table  # a named row is best read under its headings
-    return views
-
-
-def _first_line(reply: str) -> str:
-    return reply.partition("\n")[0].strip().removesuffix(".")
-
-
-def _unbroken(reply: str, view: View) -> str:
-    """The model is given the lines with commas between them, and may copy those."""
-    for above, below in pairwise(line.text.split() for line in view.lines) if ", " in reply else ():
-        if above and below and not above[-1].endswith(","):
-            pattern = rf"({re.escape(above[-1][-3:])}),(?= {re.escape(below[0][:3])})"
-            reply = re.sub(pattern, r"\1", reply, flags=re.IGNORECASE)
-    return reply
 
 
 def _proposals(setting: Setting, said: str, looked_up: Sequence[Candidate]) -> dict[str, tuple[Quote | None, Cues]]:
