@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from rapidfuzz import fuzz
 
 from readreel.geometry import Box
-from readreel.queries.figures import Figure, Form, decimal_mark, figures_in, value_of
-from readreel.queries.labels import TAKEN, Label, Surroundings, labels_within
+from readreel.queries.figures import Figure, Form, decimal_mark, figures_in, figures_like, fullest, value_of
+from readreel.queries.labels import TAKEN, Label, Surroundings, labels_within, steady_box
 from readreel.scan.vicinity import Vicinity
 from readreel.timeline import Sighting, Timeline, Track
 from readreel.words import fold
@@ -262,10 +262,11 @@ def _showings(timeline: Timeline) -> Iterator[Showing]:
     tracks = [*timeline.tracks, *map(_as_mostly_seen, timeline.unclear)]
     around = Surroundings(timeline.tracks)
     for track in tracks:
-        for text, start, end in (reading[:3] for reading in track.readings):
-            figures = figures_in(text)
+        model = fullest(reading.text for reading in track.changes)
+        for text, start, end in track.readings:
+            figures = figures_like(text, model)
             for place, figure in enumerate(figures):
-                box = part_of(track.box_at((start + end) / 2), figure)
+                box = part_of(steady_box(track, (start + end) / 2), figure)
                 own = labels_within(figures, place)
                 # Words in its own line outrank any that lie around it.
                 most = FIRM_LABEL if any(label.weight >= FIRM_LABEL for label in own) else 1.0

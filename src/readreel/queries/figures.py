@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 Form = Literal["number", "clock", "date"]
@@ -10,7 +11,7 @@ Form = Literal["number", "clock", "date"]
 #: Units, and the words that people use for what they measure.
 UNITS = {
     r"km ?/ ?hr?|kmh|kph|mph|m/s|kts?|knots|kn": "speed velocity fast",
-    r"[kmg]?(?:bps|bit/s|i?b/s)": "speed rate bandwidth throughput",
+    r"[kmg]?(?:bps|bit/s|i?b/s)": "speed fast rate bandwidth throughput",
     r"° ?[cf]|(?-i:[CF])": "temperature degrees hot cold warm",
     r"°|deg": "temperature degrees angle heading",
     r"%": "percent percentage progress battery humidity",
@@ -41,7 +42,7 @@ _FIGURE = re.compile(
     r"|(?:(?P<sign>(?<![\w%.)-])(?<!\d )[-+]|(?<=\d )-(?=\d))?(?P<currency>[$£€¥₹]) ?|(?<![\w.])(?=\.\d)|(?=[-+\d]))"
     r"(?P<number>(?:(?<![\w%.)-])[-+])?"
     r"(?:[1-9]\d{0,2}(?:[ ']\d{3})+(?![\d:])(?:[.,]\d+)?|\d+[-/:]\d+(?![.,]?\d)|\.?\d+(?:[.,]\d+)*))"
-    rf"(?: ?(?P<unit>{'|'.join(UNITS)})(?![a-z/]|(?<=[a-z]):|(?<=\b[a-z]) ?\d))?",
+    rf"(?: ?(?:-(?=[a-z]{{2}}))?(?P<unit>{'|'.join(UNITS)})(?![a-z/]|(?<=[a-z]):|(?<=\b[a-z]) ?\d))?",
     re.IGNORECASE | re.ASCII,
 )
 _NAME = re.compile(r"\b(?!x)[a-z]{1,3}\d\d?(?:\.\d)?(?=[ :=]+-?\d)", re.IGNORECASE)  # p95, CO2, PM2.5
@@ -60,7 +61,10 @@ _LONGEST_NUMBER = 40  # characters; more is no quantity, and may not fit a float
 
 
 class Figure(NamedTuple):
-    """`left` and `right` are shares of the line's length. `before` and `after` reach to the next figures."""
+    """`left` and `right` are shares of the line's length. `before` and `after` reach to the next figures.
+
+    A comma between two figures parts their words: "1.0 IP, 17 P".
+    """
 
     text: str
     form: Form
@@ -86,19 +90,36 @@ def figures_in(line: str) -> list[Figure]:
     masked = _NAME.sub(lambda name: "_" * len(name[0]), line)
     found = list(_FIGURE.finditer(masked))
     edges = [0, *(edge for match in found for edge in match.span()), len(line)]
-    between = [_trimmed(line[start:stop]) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+    between = [line[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True)]
     return [
         Figure(
             match["date"] or match["clock"] or (match["sign"] or "") + match["number"],
             "date" if match["date"] else "clock" if match["clock"] else "number",
             match["currency"] or match["unit"],
-            between[n],
-            between[n + 1],
+            _trimmed(between[n].split(", ")[-1] if n else between[n]),
+            _trimmed(between[n + 1].split(", ")[0] if n + 1 < len(found) else between[n + 1]),
             match.start() / len(line),
             match.end() / len(line),
         )
         for n, match in enumerate(found)
     ]
+
+
+def fullest(readings: Iterable[str]) -> list[Figure]:
+    """The figures of the reading of a line that has the most."""
+    return max(map(figures_in, dict.fromkeys(readings)), key=len, default=[])
+
+
+def figures_like(line: str, model: Sequence[Figure]) -> list[Figure]:
+    """With numbers that ran together parted, where the `model` shows how many decimals the first one has."""
+    figures = figures_in(line)
+    for one, following in pairwise(model if len(figures) < len(model) else ()):
+        whole, point, decimals = one.text.lstrip("+-").rpartition(".")
+        if point and not one.unit and not one.after and following.form == "number":
+            joint = rf"(?<![\d.])(\d{{{len(whole)}}}\.\d{{{len(decimals)}}})(?=\d)"
+            parted = figures_in(line := re.sub(joint, r"\1 ", line))
+            figures = parted if len(parted) <= len(model) else figures
+    return figures
 
 
 def measured_by(unit: str) -> list[str]:

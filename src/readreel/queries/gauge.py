@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from readreel.frame import Frame
 from readreel.geometry import Box
 from readreel.queries.fields import Field, alike, median_box, part_of
-from readreel.queries.figures import Figure, figures_in
+from readreel.queries.figures import Figure, figures_like, fullest
 from readreel.scan.spotter import Quad, Recognition, TextSpotter, upright_box
 
 SURE = 0.93  # two framings that agree this surely need no third
@@ -57,6 +57,7 @@ class Gauge:
         self._spotter, self._field, self._region = spotter, field, region
         showings = field.showings if field else ()
         self._slots = {(showing.place, showing.among) for showing in showings}
+        self._model = fullest(each.track.reading_at(each.start).text for each in showings)
         self._is_alone = not field or bool(region) or field.is_alone
         self._merits = dict.fromkeys(FRAMINGS, SURE)
         self._fixed = region
@@ -139,7 +140,7 @@ class Gauge:
         [read] = self._spotter.read(frame.pixels, [quad])
         text = re.sub(r"^([-+]?\d) (?=[\d.]\d?\b)", r"\1", read.text) if self._is_alone else read.text
         text = _LONE_DIGITS.get(text, text)
-        figures, line = figures_in(text), self.line_at(frame.time)
+        figures, line = figures_like(text, self._model), self.line_at(frame.time)
         if (figure := self._chosen(figures, frame.time)) is None:
             return None
         if (confidence := _confidence(read, figure)) < FAINTEST:

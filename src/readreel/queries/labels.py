@@ -31,12 +31,19 @@ class Label(NamedTuple):
 def labels_within(figures: Sequence[Figure], index: int) -> list[Label]:
     figure = figures[index]
     trailing = not figures[0].before  # "5 made 11 tried"
+    is_claimed = index + 1 < len(figures) and figures[index + 1].before == figure.after
     labels = [
         Label(figure.before, TAKEN if trailing and figures[-1].after else 1.0),
-        Label(figure.after, 0.9 if index == len(figures) - 1 or (trailing and figures[-1].after) else FAINTEST),
+        Label(figure.after, 0.9 if not is_claimed or (trailing and figures[-1].after) else FAINTEST),
         Label(figures[0].before if index else "", HEADING),
     ]
     return [label for label in labels if label.text]
+
+
+def steady_box(track: Track, time: float) -> Box:
+    """A fixed line's clearest box: one sighting may take in half of the line above."""
+    box = track.box_at(time)
+    return track.box if not track.changes and track.stays_put and box.overlaps(track.box) else box
 
 
 class Surroundings:
@@ -57,7 +64,7 @@ class Surroundings:
         sides: dict[str, list[tuple[float, int]]] = {side: [] for side in SIDES}
         for index in np.flatnonzero(together & in_line).tolist():
             other = self._tracks[index]
-            place = None if other is track else _place(box, other.box_at(time))
+            place = None if other is track else _place(box, steady_box(other, time))
             if place and _move_as_one(track, other, max(start, other.start), min(end, other.end)):
                 sides[place[0]].append((place[1], index))
         for side, lines in sides.items():

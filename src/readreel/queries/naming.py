@@ -12,6 +12,7 @@ from readreel.views.english import DIRECTIONS, FILLER
 from readreel.words import fold
 
 FITS = 0.3  # a lower score is no match
+UNNAMED = 0.5  # the score of any number, for a name as vague as "the reading"
 IMPLIED = 0.85  # a unit or a form says what a number is a little less surely than a label does
 VAGUE_WEIGHT = 0.25  # of a word that is seldom written beside its number
 CONTRADICTED = 0.45  # what is left when the name and the label each have a word that the other lacks
@@ -38,6 +39,8 @@ _SAME = [
         "make makes made",
         "clock time timer",
         "altitude elevation height",
+        "upload send sending sent tx",
+        "download receive receiving received rx",
     )
 ]
 #: Sentence vectors put opposites close together.
@@ -78,7 +81,8 @@ def terms(phrase: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(text))
+    """Without the ending of a host's name, which tells no two hosts apart."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=\w)\.(?:com|org|net)\b", "", fold(text)))
 
 
 def _fit(field: Field, wanted: Sequence[str], meanings: dict[tuple[str, str], float]) -> float:
@@ -113,7 +117,7 @@ def _names(field: Field) -> Iterator[tuple[str, float, bool]]:
     yield " ".join(implied), IMPLIED, False
     if field.form == "number":
         is_count = not field.unit and field.showings[0].figure.text.replace(",", "").isdecimal()
-        yield " ".join([*_COUNTS * is_count, "number value reading"]), 0.5, False
+        yield " ".join([*_COUNTS * is_count, "number value reading"]), UNNAMED, False
 
 
 def _likeness(term: str, word: str) -> float:

@@ -51,16 +51,18 @@ def runs_in(frames: Iterable[Frame], gauge: Gauge) -> list[Run]:
 def smoothed(runs: Sequence[Run]) -> list[Run]:
     """Without the runs that are slips of the recogniser, or the blur between two values."""
     kept: list[Run] = []
+    latest: Look | None = None
     for index, run in enumerate(runs):
         before = kept[-1] if kept and kept[-1].end >= run.start else None
         after = next((later for later in runs[index + 1 : index + 2] if later.start <= run.end), None)
-        if before and _has_stray_digits(run, before):
-            run = run._replace(look=before.look)
+        if latest and _has_stray_digits(run, latest.text):
+            run = run._replace(look=latest)
         elif before and after:
             run = _checked(before, run, after, runs[index + 2 : index + 6])
         elif run.frames == 1 and (only := before or after) and only.frames > 2 and not _is_sure(run):
             run = run._replace(look=None)
         kept[-1:] = _joined([*kept[-1:], run])
+        latest = run.look or latest
     return kept
 
 
@@ -99,10 +101,12 @@ def _lost_a_mark(run: Run, other: Run) -> bool:
     return run.text == re.sub("[.,:]", "", other.text or "")
 
 
-def _has_stray_digits(run: Run, before: Run) -> bool:
+def _has_stray_digits(run: Run, latest: str) -> bool:
     """A number with leading zeros has a fixed width, so more digits after it are an icon or scenery."""
-    padded = re.fullmatch(r"0\d+", before.text or "")
-    return bool(padded and re.fullmatch(rf"{padded[0]}\d+", run.text or ""))
+    if not re.fullmatch(r"0\d+", latest) or not run.text or run.text == latest:
+        return False
+    digits = latest.lstrip("0")
+    return run.text.startswith(latest) or (len(digits) > 3 and digits in run.text and not _is_sure(run))
 
 
 def _pattern(run: Run) -> str:

@@ -20,7 +20,7 @@ from readreel.queries.naming import FITS, scores
 from readreel.queries.runs import Run, runs_in, smoothed
 from readreel.timecodes import format_time
 
-VERSION = 4  # raise it whenever a closer look would come out differently
+VERSION = 5  # raise it whenever a closer look would come out differently
 LONGEST_NAME = 200  # characters
 TIED = 0.93  # of the best score: higher guesses more often, and lower asks more often
 PLAIN_MATCH = 0.55  # a score by words alone that needs neither the embedder nor a warning

@@ -37,7 +37,7 @@ def cells(inquiry: Inquiry) -> Iterator[Candidate]:
             for at, cell in enumerate(row):
                 is_given = at == by and not (plan.extreme and plan.expects in NUMERIC)
                 if cell.text and not is_given:
-                    is_label = is_chosen and at == 0 and plan.expects not in NUMERIC
+                    is_label = is_chosen and at == 0 and len(table.rows) > 1 and plan.expects not in NUMERIC
                     place = Evidence(view.time, cell.box.clipped(view.crop), cell.text)
                     support = fit * max(columns[at], 0.8 * is_label)
                     if is_chosen:
@@ -54,8 +54,8 @@ def _rows(inquiry: Inquiry, table: Table, columns: list[float]) -> Iterator[tupl
         by = max(numeric, key=columns.__getitem__)
         measured = [row for row in table.rows if numbers(row[by].text)]
         yield max(measured, key=lambda row: plan.extreme * number_in(row[by].text)), columns[by], by, True
-    rank = plan.rank or -plan.end
-    if rank and abs(rank) <= len(table.rows) and inquiry.plan.expects not in NUMERIC and max(columns) > NAMED:
+    rank = 1 if len(table.rows) == 1 else (plan.rank or -plan.end) * (plan.expects not in NUMERIC)
+    if rank and abs(rank) <= len(table.rows) and max(columns) > NAMED:
         yield table.rows[rank - (rank > 0)], max(columns), None, True
     fits = [[_fit(inquiry, cell) for cell in row] for row in table.rows]
     best = max(map(sum, fits), default=0)

@@ -9,13 +9,12 @@ from readreel.geometry import Box
 from readreel.methods.tracked.per_view.candidates import Candidate, derived
 from readreel.methods.tracked.per_view.expectation import NUMERIC
 from readreel.methods.tracked.per_view.inquiry import Inquiry
-from readreel.methods.tracked.per_view.places import written
 from readreel.methods.tracked.per_view.quotes import Quote
 from readreel.methods.tracked.per_view.readings import Reading
 from readreel.queries.fields import Field, Value, fields_of
-from readreel.queries.figures import with_unit
+from readreel.queries.figures import figures_in, value_of, with_unit
 from readreel.queries.find import stamp_at
-from readreel.queries.naming import FITS, scores
+from readreel.queries.naming import FITS, UNNAMED, scores
 from readreel.queries.series import TIED, read_closely
 from readreel.views.english import keywords
 from readreel.views.samples import spread
@@ -24,6 +23,8 @@ from readreel.words import numbers
 
 MOST_READ_CLOSELY = 2  # fields, each of which costs a pass over its frames
 STAMPS_TRIED = 4
+PLAINLY_NAMED = 0.7
+SETTLING = 0.3  # seconds after one field changes, by which those that go with it have changed too
 MOST_GROWTH = 4  # characters
 
 
@@ -32,7 +33,11 @@ def named_values(inquiry: Inquiry) -> Iterator[Candidate]:
     fields, fit = named_fields(inquiry) if inquiry.plan.expects in NUMERIC else ([], 0.0)
     for field in fields[:MOST_READ_CLOSELY]:
         value = max(field.values, key=lambda value: value.end - value.start)
-        yield derived(with_unit(value.text, value.unit), fit, _place(value), field=1)
+        # The question picks it only if nothing else in the question is left to be explained.
+        whole = named_fields(inquiry, " ".join(keywords(inquiry.plan.question)))
+        is_picked = whole[0] == fields == [field] and len(field.values) == 1 and whole[1] >= PLAINLY_NAMED
+        chosen = {"chosen": whole[1]} if is_picked else {}
+        yield derived(with_unit(value.text, value.unit), fit, _place(value), field=1, **chosen)
 
 
 def picked_values(inquiry: Inquiry, read: Reading) -> Iterator[Candidate]:
@@ -40,16 +45,24 @@ def picked_values(inquiry: Inquiry, read: Reading) -> Iterator[Candidate]:
 
     The candidates that were `read` as such a field's other values are marked.
     """
-    plan, moment = inquiry.plan, _moment(inquiry)
-    if (plan.which == "any" and moment is None) or (plan.expects not in (*NUMERIC, "date") and not plan.extreme):
+    plan = inquiry.plan
+    if plan.expects not in (*NUMERIC, "date") and not plan.extreme:
         return
-    named, fit = named_fields(inquiry)
+    source, given = _given(inquiry)
+    is_step = plan.which in ("before", "after")
+    moment = min(given.start + SETTLING, (given.start + given.end) / 2) if given else plan.time
+    if plan.which == "any" and moment is None:
+        return
+    named, fit = named_fields(inquiry, without=None if is_step else source)
+    if source and is_step and fit <= UNNAMED:
+        named, fit = [source], PLAINLY_NAMED
     groups = {tuple(named): (fit, 0.0)} if named else {}
     for text, view, quote in read.replies:
-        for field in _quoted(inquiry, text, view, quote) if quote else ():
-            group = tuple(named) if field in named else _with_siblings(inquiry, field)
-            support, votes = groups.get(group, (0.0, 0.0))
-            groups[group] = support, votes + 1 / len(read.replies)
+        for field in _quoted(inquiry, text, view, quote):
+            if is_step or field is not source:
+                group = tuple(named) if field in named else _with_siblings(inquiry, field)
+                support, votes = groups.get(group, (0.0, 0.0))
+                groups[group] = support, votes + 1 / len(read.replies)
     for at, (group, (support, votes)) in enumerate(groups.items()):
         shown = values_of(inquiry, group, closely=at == 0)
         if value := _picked(inquiry, shown, moment):
@@ -86,9 +99,9 @@ def _place(value: Value) -> Evidence:
     return Evidence((value.start + value.end) / 2, value.box, value.text)
 
 
-def named_fields(inquiry: Inquiry, phrase: str = "") -> tuple[list[Field], float]:
+def named_fields(inquiry: Inquiry, phrase: str = "", without: Field | None = None) -> tuple[list[Field], float]:
     """The fields that best fit the phrase, or else the plan, and how well."""
-    plan, fields = inquiry.plan, _fields(inquiry)
+    plan, fields = inquiry.plan, [field for field in _fields(inquiry) if field is not without]
     anchor = "" if numbers(plan.anchor) else plan.anchor
     phrases = [phrase] if phrase else [plan.subject, f"{plan.subject} {anchor}", " ".join(keywords(plan.question))]
     fits = [scores(fields, each, inquiry.embedder) for each in dict.fromkeys(map(str.strip, phrases)) if each]
@@ -97,15 +110,19 @@ def named_fields(inquiry: Inquiry, phrase: str = "") -> tuple[list[Field], float
     # The best wording says whether it fits, and all of them together say which fits best.
     totals = [max(each) + sum(each) / len(each) for each in zip(*fits, strict=True)]
     fit = max(each[totals.index(max(totals))] for each in fits)
-    tied = [field for field, total in zip(fields, totals, strict=True) if total >= TIED * max(totals)]
-    return (tied, min(1.0, fit)) if fit >= FITS / 2 else ([], 0.0)
+    tied = [at for at, total in enumerate(totals) if total >= TIED * max(totals)]
+    if fit <= UNNAMED and (plan.end or plan.extreme):  # "the first reading" is of something that changes
+        tied = [at for at in tied if len(fields[at].values) > 1] or tied
+    return ([fields[at] for at in tied], min(1.0, fit)) if fit >= FITS / 2 else ([], 0.0)
 
 
 def values_of(inquiry: Inquiry, fields: Sequence[Field], closely: bool) -> list[Value]:
     """In order of time, and at one time from the top."""
 
     def read(field: Field) -> list[Value]:
-        if closely and len(field.values) > 1 and len(fields) <= MOST_READ_CLOSELY and not inquiry.clip.index.supplied:
+        # The scan may miss a change of one digit, or one in the last frames.
+        may_change = len(field.values) > 1 or (inquiry.plan.end and field.stays_put and field.is_sure)
+        if closely and may_change and len(fields) <= MOST_READ_CLOSELY and not inquiry.clip.index.supplied:
             return _without_strays(read_closely(inquiry.clip, field) or field.values)
         return _without_strays(field.values)
 
@@ -122,11 +139,16 @@ def _fields(inquiry: Inquiry) -> list[Field]:
     return inquiry.clip.once("fields", lambda: fields_of(inquiry.clip.scan()))
 
 
-def _quoted(inquiry: Inquiry, text: str, view: View, quote: Quote) -> Iterator[Field]:
-    for field in _fields(inquiry):
+def _quoted(inquiry: Inquiry, text: str, view: View, quote: Quote | None) -> Iterator[Field]:
+    """Those that show the reply's number, by the scan's reading or by a rival of it."""
+    for field in _fields(inquiry) if numbers(text) else ():
         if field.start <= view.time <= field.end:
             showing = field.showing_at(view.time)
-            if numbers(showing.figure.text)[:1] == numbers(text)[:1] and showing.box_at(view.time).overlaps(quote.box):
+            rivals = (each for each in map(figures_in, showing.track.rivals) if len(each) == showing.among)
+            figures = [showing.figure, *(each[showing.place] for each in rivals)]
+            if any(numbers(figure.text)[:1] == numbers(text)[:1] for figure in figures) and showing.box_at(
+                view.time
+            ).overlaps(quote.box if quote else view.subject):
                 yield field
 
 
@@ -140,14 +162,30 @@ def _with_siblings(inquiry: Inquiry, field: Field) -> tuple[Field, ...]:
     return (field,) if len(field.values) > 1 else tuple(f for f in _fields(inquiry) if f is field or is_like(f))
 
 
-def _moment(inquiry: Inquiry) -> float | None:
-    """The time that is named, or at which another value is shown: "when the clock says 12:00"."""
+def _given(inquiry: Inquiry) -> tuple[Field, Value] | tuple[None, None]:
+    """The changing field that shows a value which the question gives, and when it first does: "when it says 12:00"."""
     plan = inquiry.plan
-    given = next((token for token in f"{plan.anchor} {plan.question}".split() if token[0].isdigit()), "")
-    if plan.time is not None or not given or plan.extreme:
-        return plan.time
-    places = [place for place in written(inquiry, given) if any(line.track.changes for line in place.lines)]
-    return min(((place.start + place.end) / 2 for place in places), default=None)
+    token = re.search(r"(?<![\w.:])\d\S*", f"{plan.anchor} {plan.question}")
+    if not token or plan.time is not None or plan.extreme or not (figures := figures_in(token[0])):
+        return None, None
+    given, amount = figures[0], value_of(figures[0].text)
+
+    def is_given(value: Value) -> bool:
+        return value.text == given.text or (amount is not None and value.value == amount)
+
+    def may_show(field: Field) -> bool:
+        """A clock shows every time between two that the scan read."""
+        read = [value.value for value in field.values if value.value is not None]
+        is_passed = field.form == "clock" and read and amount is not None and min(read) < amount < max(read)
+        return bool(is_passed) or any(map(is_given, field.values))
+
+    fields = [each for each in _fields(inquiry) if each.form == given.form and len(each.values) > 1 and may_show(each)]
+    fits = scores(fields, " ".join(keywords(plan.question)), inquiry.embedder)
+    ranked = sorted(zip(fields, fits, strict=True), key=lambda pair: (-pair[1], -pair[0].seconds))
+    for field, _ in ranked[:MOST_READ_CLOSELY]:
+        if shown := list(filter(is_given, values_of(inquiry, [field], closely=True))):
+            return field, shown[-(plan.end > 0)]
+    return None, None
 
 
 def _picked(inquiry: Inquiry, shown: Sequence[Value], moment: float | None) -> Value | None:
