@@ -11,7 +11,7 @@ from readreel.queries.figures import decimal_mark, figures_in, value_of
 from readreel.queries.gauge import Look
 from readreel.queries.naming import FITS, scores
 from readreel.queries.runs import Run, runs_in, smoothed
-from readreel.timeline import Sighting
+from readreel.timeline import Reading, Sighting
 from readreel.video import Video
 
 
@@ -32,6 +32,7 @@ from readreel.video import Video
         ("01:02.50", [("01:02.50", 62.5, None)]),
         ("2025-06-2108:15:24", [("2025-06-21", None, None), ("08:15:24", 29724, None)]),
         ("N41.20 W96.10 78km/h", [("41.20", 41.2, None), ("96.10", 96.1, None), ("78", 78, "km/h")]),
+        ("35 -KM/H", [("35", 35, "KM/H")]),
         ("5 MAKE", [("5", 5, None)]),
         ("9" * 500, [("9" * 500, None, None)]),
     ],
@@ -69,6 +70,10 @@ STAMP = [line("2025/06/21 08:15:24 N41.20386 W96.10510 78km/h")]
         (BOARD, "speed", []),
         (HOSTS, "errors on beta", ["5"]),
         (PINGS, "p95 for facebook", ["10"]),
+        (PINGS, "min for google.com", ["13"]),
+        ([line("6.0 IP, 17 P, 5.81 ERA")], "P", ["17"]),
+        ([line("000700"), line("x03", x=200)], "score", ["000700"]),
+        (table(["Download", "9 Mbps"], ["Upload", "2 Mbps"]), "sending speed", ["2"]),
         (STAMP, "speed", ["78"]),
         (STAMP, "latitude", ["41.20386"]),
         (table(["5", "11"], ["MAKE", "ATTEMPT"]), "the number of attempts", ["11"]),
@@ -91,6 +96,23 @@ def test_a_field_is_one_place_under_one_label():
     assert found == [("Dose", [5, 50, 60]), ("Rate", [7])]
 
 
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (
+            ["8.12345 38 km/h", "8.1235135 km/h", "8.123605 km/h"],
+            [["8.12345", "8.12351", "8.12360"], ["38", "35", "5"]],
+        ),
+        (["8.1 38 km/h", "8.15 35 km/h"], [["8.1", "8.15"], ["38", "35"]]),
+    ],
+)
+def test_numbers_that_ran_together_are_parted_as_in_other_readings(texts, expected):
+    stamp = replace(
+        line(texts[0], 0, len(texts)), changes=tuple(Reading(text, n, n + 1) for n, text in enumerate(texts))
+    )
+    assert [[value.text for value in field.values] for field in fields_of(scan_of(stamp))] == expected
+
+
 def test_a_log_gives_its_newest_line_and_a_table_is_no_log():
     printed = [line(f"loss={9 - n}", n, 4, y=30 * n) for n in range(3)]
     assert [value[:3] for value in as_log(fields_of(scan_of(*printed))).values] == [
@@ -111,6 +133,7 @@ def test_a_log_gives_its_newest_line_and_a_table_is_no_log():
         ([("12", 20), ("18", 1), ("13", 20)], ["12", "13"]),
         ([("12:40", 12), ("1240", 12), ("12:40", 12)], ["12:40"]),
         ([("0130", 20), ("01308", 20), ("0140", 20)], ["0130", "0140"]),
+        ([("00130", 20), (None, 9), ("2", 2), (None, 9), ("001308", 20)], ["00130", None, "2", None, "00130"]),
         ([("98", 1), ("99", 1), ("00", 1), ("01", 1)], ["98", "99", "00", "01"]),
     ],
 )

@@ -164,9 +164,8 @@ class Gauge:
                 is_renamed = min(len(figure.before), len(known.figure.before)) > 2 and not alike(
                     figure.before, known.figure.before
                 )
-                return (
-                    0.0 if is_renamed else len(figure.text) + 9 * bool(figure.unit and figure.unit == known.figure.unit)
-                )
+                marks = (figure.unit, known.figure.unit), (figure.before, known.figure.before)
+                return 0.0 if is_renamed else len(figure.text) + 9 * any(one and one == own for one, own in marks)
             found = part_of(line, figure)
             away = min(abs(found.x1 - expected.x1), abs(found.x2 - expected.x2)) / line.height
             return (

@@ -12,7 +12,6 @@ from readreel.views.english import DIRECTIONS, FILLER
 from readreel.words import fold
 
 FITS = 0.3  # a lower score is no match
-UNNAMED = 0.5  # the score of any number, for a name as vague as "the reading"
 IMPLIED = 0.85  # a unit or a form says what a number is a little less surely than a label does
 VAGUE_WEIGHT = 0.25  # of a word that is seldom written beside its number
 CONTRADICTED = 0.45  # what is left when the name and the label each have a word that the other lacks
@@ -116,8 +115,9 @@ def _names(field: Field) -> Iterator[tuple[str, float, bool]]:
         implied.append(_LETTERS[field.label.lower()])
     yield " ".join(implied), IMPLIED, False
     if field.form == "number":
-        is_count = not field.unit and field.showings[0].figure.text.replace(",", "").isdecimal()
-        yield " ".join([*_COUNTS * is_count, "number value reading"]), UNNAMED, False
+        is_bare = not field.unit and field.label.lower() not in _LETTERS
+        is_count = is_bare and field.showings[0].figure.text.replace(",", "").isdecimal()
+        yield " ".join([*_COUNTS * is_count, "number value reading"]), 0.5, False
 
 
 def _likeness(term: str, word: str) -> float:

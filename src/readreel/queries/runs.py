@@ -51,7 +51,7 @@ def runs_in(frames: Iterable[Frame], gauge: Gauge) -> list[Run]:
 def smoothed(runs: Sequence[Run]) -> list[Run]:
     """Without the runs that are slips of the recogniser, or the blur between two values."""
     kept: list[Run] = []
-    latest: Look | None = None
+    latest: Look | None = None  # leaving out brief readings of another width
     for index, run in enumerate(runs):
         before = kept[-1] if kept and kept[-1].end >= run.start else None
         after = next((later for later in runs[index + 1 : index + 2] if later.start <= run.end), None)
@@ -62,7 +62,8 @@ def smoothed(runs: Sequence[Run]) -> list[Run]:
         elif run.frames == 1 and (only := before or after) and only.frames > 2 and not _is_sure(run):
             run = run._replace(look=None)
         kept[-1:] = _joined([*kept[-1:], run])
-        latest = run.look or latest
+        if run.look and (not latest or len(run.look.text) == len(latest.text) or run.end - run.start >= LONGEST_DOUBT):
+            latest = run.look
     return kept
 
 
@@ -105,8 +106,8 @@ def _has_stray_digits(run: Run, latest: str) -> bool:
     """A number with leading zeros has a fixed width, so more digits after it are an icon or scenery."""
     if not re.fullmatch(r"0\d+", latest) or not run.text or run.text == latest:
         return False
-    digits = latest.lstrip("0")
-    return run.text.startswith(latest) or (len(digits) > 3 and digits in run.text and not _is_sure(run))
+    digits, is_doubtful = latest.lstrip("0"), len(run.text) != len(latest) or not _is_sure(run)
+    return run.text.startswith(latest) or (len(digits) > 3 and digits in run.text and is_doubtful)
 
 
 def _pattern(run: Run) -> str:

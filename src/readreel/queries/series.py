@@ -20,7 +20,7 @@ from readreel.queries.naming import FITS, scores
 from readreel.queries.runs import Run, runs_in, smoothed
 from readreel.timecodes import format_time
 
-VERSION = 5  # raise it whenever a closer look would come out differently
+VERSION = 6  # raise it whenever a closer look would come out differently
 LONGEST_NAME = 200  # characters
 TIED = 0.93  # of the best score: higher guesses more often, and lower asks more often
 PLAIN_MATCH = 0.55  # a score by words alone that needs neither the embedder nor a warning
@@ -58,10 +58,12 @@ def follow_value(clip: Clip, what: str, region: Box | None = None) -> Series:
     return Series(name, values, list(dict.fromkeys([*timeline.warnings, *doubts])))
 
 
-def read_closely(clip: Clip, field: Field | None, region: Box | None = None) -> list[Value]:
+def read_closely(clip: Clip, field: Field | None, region: Box | None = None, during: Span | None = None) -> list[Value]:
     """A field's values to the frame, or those of just the pixels in `region`. They are kept in the index."""
     gauge, notes = Gauge(clip.spotter, field, region), clip.index.notes(clip.video.path)
     whole = clip.start, clip.start + clip.duration
+    if during:
+        whole = max(whole[0], during[0]), min(whole[1], during[1])
     known = _known_spans(field) if field and not region else [whole]
     sought = _merged(((start - LAPSE, end + LAPSE) for start, end in known), 0)
     if field and field.stays_put and not any(label.track for label in field.firm_labels):

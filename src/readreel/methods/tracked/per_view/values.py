@@ -14,8 +14,8 @@ from readreel.methods.tracked.per_view.readings import Reading
 from readreel.queries.fields import Field, Value, fields_of
 from readreel.queries.figures import figures_in, value_of, with_unit
 from readreel.queries.find import stamp_at
-from readreel.queries.naming import FITS, UNNAMED, scores
-from readreel.queries.series import TIED, read_closely
+from readreel.queries.naming import FITS, scores
+from readreel.queries.series import PLAIN_MATCH, TIED, read_closely
 from readreel.views.english import keywords
 from readreel.views.samples import spread
 from readreel.views.view import View
@@ -23,20 +23,21 @@ from readreel.words import numbers
 
 MOST_READ_CLOSELY = 2  # fields, each of which costs a pass over its frames
 STAMPS_TRIED = 4
-PLAINLY_NAMED = 0.7
+RIVAL = 0.8  # of the best fit to the whole question
 SETTLING = 0.3  # seconds after one field changes, by which those that go with it have changed too
+ENDING = 5.0  # seconds of a fixed field that are read for its first or last value
 MOST_GROWTH = 4  # characters
 
 
 def named_values(inquiry: Inquiry) -> Iterator[Candidate]:
     """What the fields that the question names show, where it does not say which of their values it wants."""
     fields, fit = named_fields(inquiry) if inquiry.plan.expects in NUMERIC else ([], 0.0)
+    # The question picks a fixed one as far as all its words speak for it.
+    is_alone = len(fields) == 1 and len(fields[0].values) == 1
+    best, whole = named_fields(inquiry, _gist(inquiry)) if is_alone else ([], 0.0)
+    chosen = {"chosen": whole} if best == fields and whole >= FITS else {}
     for field in fields[:MOST_READ_CLOSELY]:
         value = max(field.values, key=lambda value: value.end - value.start)
-        # The question picks it only if nothing else in the question is left to be explained.
-        whole = named_fields(inquiry, " ".join(keywords(inquiry.plan.question)))
-        is_picked = whole[0] == fields == [field] and len(field.values) == 1 and whole[1] >= PLAINLY_NAMED
-        chosen = {"chosen": whole[1]} if is_picked else {}
         yield derived(with_unit(value.text, value.unit), fit, _place(value), field=1, **chosen)
 
 
@@ -54,8 +55,8 @@ def picked_values(inquiry: Inquiry, read: Reading) -> Iterator[Candidate]:
     if plan.which == "any" and moment is None:
         return
     named, fit = named_fields(inquiry, without=None if is_step else source)
-    if source and is_step and fit <= UNNAMED:
-        named, fit = [source], PLAINLY_NAMED
+    if source and is_step and fit < PLAIN_MATCH:
+        named, fit = [source], 1.0
     groups = {tuple(named): (fit, 0.0)} if named else {}
     for text, view, quote in read.replies:
         for field in _quoted(inquiry, text, view, quote):
@@ -103,7 +104,7 @@ def named_fields(inquiry: Inquiry, phrase: str = "", without: Field | None = Non
     """The fields that best fit the phrase, or else the plan, and how well."""
     plan, fields = inquiry.plan, [field for field in _fields(inquiry) if field is not without]
     anchor = "" if numbers(plan.anchor) else plan.anchor
-    phrases = [phrase] if phrase else [plan.subject, f"{plan.subject} {anchor}", " ".join(keywords(plan.question))]
+    phrases = [phrase] if phrase else [plan.subject, f"{plan.subject} {anchor}", _gist(inquiry)]
     fits = [scores(fields, each, inquiry.embedder) for each in dict.fromkeys(map(str.strip, phrases)) if each]
     if not fields or not fits:
         return [], 0.0
@@ -111,19 +112,30 @@ def named_fields(inquiry: Inquiry, phrase: str = "", without: Field | None = Non
     totals = [max(each) + sum(each) / len(each) for each in zip(*fits, strict=True)]
     fit = max(each[totals.index(max(totals))] for each in fits)
     tied = [at for at, total in enumerate(totals) if total >= TIED * max(totals)]
-    if fit <= UNNAMED and (plan.end or plan.extreme):  # "the first reading" is of something that changes
+    if fit < PLAIN_MATCH and (plan.end or plan.extreme):  # "the first reading" is of something that changes
         tied = [at for at in tied if len(fields[at].values) > 1] or tied
+    # Only the whole question tells one row's "max" from another's.
+    tied = [at for at in tied if fits[-1][at] >= RIVAL * max(fits[-1][each] for each in tied)]
     return ([fields[at] for at in tied], min(1.0, fit)) if fit >= FITS / 2 else ([], 0.0)
+
+
+def _gist(inquiry: Inquiry) -> str:
+    """The question's keywords as they are typed, so that "p95" stays one."""
+    return " ".join(filter(keywords, inquiry.plan.question.split()))
 
 
 def values_of(inquiry: Inquiry, fields: Sequence[Field], closely: bool) -> list[Value]:
     """In order of time, and at one time from the top."""
 
     def read(field: Field) -> list[Value]:
-        # The scan may miss a change of one digit, or one in the last frames.
-        may_change = len(field.values) > 1 or (inquiry.plan.end and field.stays_put and field.is_sure)
-        if closely and may_change and len(fields) <= MOST_READ_CLOSELY and not inquiry.clip.index.supplied:
-            return _without_strays(read_closely(inquiry.clip, field) or field.values)
+        if closely and len(fields) <= MOST_READ_CLOSELY and not inquiry.clip.index.supplied:
+            if len(field.values) > 1:
+                return _without_strays(read_closely(inquiry.clip, field) or field.values)
+            # The scan may miss a change of one digit, or one in the last frames.
+            if inquiry.plan.end and field.stays_put and field.is_sure:
+                start = field.end - ENDING if inquiry.plan.end > 0 else field.start
+                shown = read_closely(inquiry.clip, field, during=(start, start + ENDING))
+                return _without_strays(shown or field.values)
         return _without_strays(field.values)
 
     return sorted((value for field in fields for value in read(field)), key=lambda value: (value.start, value.box.y1))
@@ -146,9 +158,8 @@ def _quoted(inquiry: Inquiry, text: str, view: View, quote: Quote | None) -> Ite
             showing = field.showing_at(view.time)
             rivals = (each for each in map(figures_in, showing.track.rivals) if len(each) == showing.among)
             figures = [showing.figure, *(each[showing.place] for each in rivals)]
-            if any(numbers(figure.text)[:1] == numbers(text)[:1] for figure in figures) and showing.box_at(
-                view.time
-            ).overlaps(quote.box if quote else view.subject):
+            is_there = showing.box_at(view.time).overlaps(quote.box if quote else view.subject)
+            if is_there and any(numbers(figure.text)[:1] == numbers(text)[:1] for figure in figures):
                 yield field
 
 
@@ -180,7 +191,7 @@ def _given(inquiry: Inquiry) -> tuple[Field, Value] | tuple[None, None]:
         return bool(is_passed) or any(map(is_given, field.values))
 
     fields = [each for each in _fields(inquiry) if each.form == given.form and len(each.values) > 1 and may_show(each)]
-    fits = scores(fields, " ".join(keywords(plan.question)), inquiry.embedder)
+    fits = scores(fields, _gist(inquiry), inquiry.embedder)
     ranked = sorted(zip(fields, fits, strict=True), key=lambda pair: (-pair[1], -pair[0].seconds))
     for field, _ in ranked[:MOST_READ_CLOSELY]:
         if shown := list(filter(is_given, values_of(inquiry, [field], closely=True))):
