@@ -64,8 +64,10 @@ def picked_values(inquiry: Inquiry, read: Reading) -> Iterator[Candidate]:
                 group = tuple(named) if field in named else _with_siblings(inquiry, field)
                 support, votes = groups.get(group, (0.0, 0.0))
                 groups[group] = support, votes + 1 / len(read.replies)
-    for at, (group, (support, votes)) in enumerate(groups.items()):
-        shown = values_of(inquiry, group, closely=at == 0)
+    # One group gets a closer look, and a name that barely fits does not earn it.
+    likeliest = next((group for group, (support, votes) in groups.items() if support >= FITS or votes), None)
+    for group, (support, votes) in groups.items():
+        shown = values_of(inquiry, group, closely=group == likeliest)
         if value := _picked(inquiry, shown, moment):
             chosen = max(support, votes**0.5)
             others = {number for each in shown for number in numbers(each.text)} - {*numbers(value.text)}
