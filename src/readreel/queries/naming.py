@@ -38,6 +38,8 @@ _SAME = [
         "make makes made",
         "clock time timer",
         "altitude elevation height",
+        "upload send sending sent tx",
+        "download receive receiving received rx",
     )
 ]
 #: Sentence vectors put opposites close together.
@@ -78,7 +80,8 @@ def terms(phrase: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(text))
+    """Without the ending of a host's name, which tells no two hosts apart."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=\w)\.(?:com|org|net)\b", "", fold(text)))
 
 
 def _fit(field: Field, wanted: Sequence[str], meanings: dict[tuple[str, str], float]) -> float:
@@ -112,7 +115,8 @@ def _names(field: Field) -> Iterator[tuple[str, float, bool]]:
         implied.append(_LETTERS[field.label.lower()])
     yield " ".join(implied), IMPLIED, False
     if field.form == "number":
-        is_count = not field.unit and field.showings[0].figure.text.replace(",", "").isdecimal()
+        is_bare = not field.unit and field.label.lower() not in _LETTERS
+        is_count = is_bare and field.showings[0].figure.text.replace(",", "").isdecimal()
         yield " ".join([*_COUNTS * is_count, "number value reading"]), 0.5, False
 
 

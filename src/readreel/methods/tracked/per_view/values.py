@@ -9,14 +9,13 @@ from readreel.geometry import Box
 from readreel.methods.tracked.per_view.candidates import Candidate, derived
 from readreel.methods.tracked.per_view.expectation import NUMERIC
 from readreel.methods.tracked.per_view.inquiry import Inquiry
-from readreel.methods.tracked.per_view.places import written
 from readreel.methods.tracked.per_view.quotes import Quote
 from readreel.methods.tracked.per_view.readings import Reading
 from readreel.queries.fields import Field, Value, fields_of
-from readreel.queries.figures import with_unit
+from readreel.queries.figures import figures_in, value_of, with_unit
 from readreel.queries.find import stamp_at
 from readreel.queries.naming import FITS, scores
-from readreel.queries.series import TIED, read_closely
+from readreel.queries.series import PLAIN_MATCH, TIED, read_closely
 from readreel.views.english import keywords
 from readreel.views.samples import spread
 from readreel.views.view import View
@@ -24,15 +23,22 @@ from readreel.words import numbers
 
 MOST_READ_CLOSELY = 2  # fields, each of which costs a pass over its frames
 STAMPS_TRIED = 4
+RIVAL = 0.8  # of the best fit to the whole question
+SETTLING = 0.3  # seconds after one field changes, by which those that go with it have changed too
+ENDING = 5.0  # seconds of a fixed field that are read for its first or last value
 MOST_GROWTH = 4  # characters
 
 
 def named_values(inquiry: Inquiry) -> Iterator[Candidate]:
     """What the fields that the question names show, where it does not say which of their values it wants."""
     fields, fit = named_fields(inquiry) if inquiry.plan.expects in NUMERIC else ([], 0.0)
+    # The question picks a fixed one as far as all its words speak for it.
+    is_alone = len(fields) == 1 and len(fields[0].values) == 1
+    best, whole = named_fields(inquiry, _gist(inquiry)) if is_alone else ([], 0.0)
+    chosen = {"chosen": whole} if best == fields and whole >= FITS else {}
     for field in fields[:MOST_READ_CLOSELY]:
         value = max(field.values, key=lambda value: value.end - value.start)
-        yield derived(with_unit(value.text, value.unit), fit, _place(value), field=1)
+        yield derived(with_unit(value.text, value.unit), fit, _place(value), field=1, **chosen)
 
 
 def picked_values(inquiry: Inquiry, read: Reading) -> Iterator[Candidate]:
@@ -40,18 +46,28 @@ def picked_values(inquiry: Inquiry, read: Reading) -> Iterator[Candidate]:
 
     The candidates that were `read` as such a field's other values are marked.
     """
-    plan, moment = inquiry.plan, _moment(inquiry)
-    if (plan.which == "any" and moment is None) or (plan.expects not in (*NUMERIC, "date") and not plan.extreme):
+    plan = inquiry.plan
+    if plan.expects not in (*NUMERIC, "date") and not plan.extreme:
         return
-    named, fit = named_fields(inquiry)
+    source, given = _given(inquiry)
+    is_step = plan.which in ("before", "after")
+    moment = min(given.start + SETTLING, (given.start + given.end) / 2) if given else plan.time
+    if plan.which == "any" and moment is None:
+        return
+    named, fit = named_fields(inquiry, without=None if is_step else source)
+    if source and is_step and fit < PLAIN_MATCH:
+        named, fit = [source], 1.0
     groups = {tuple(named): (fit, 0.0)} if named else {}
     for text, view, quote in read.replies:
-        for field in _quoted(inquiry, text, view, quote) if quote else ():
-            group = tuple(named) if field in named else _with_siblings(inquiry, field)
-            support, votes = groups.get(group, (0.0, 0.0))
-            groups[group] = support, votes + 1 / len(read.replies)
-    for at, (group, (support, votes)) in enumerate(groups.items()):
-        shown = values_of(inquiry, group, closely=at == 0)
+        for field in _quoted(inquiry, text, view, quote):
+            if is_step or field is not source:
+                group = tuple(named) if field in named else _with_siblings(inquiry, field)
+                support, votes = groups.get(group, (0.0, 0.0))
+                groups[group] = support, votes + 1 / len(read.replies)
+    # One group gets a closer look, and a name that barely fits does not earn it.
+    likeliest = next((group for group, (support, votes) in groups.items() if support >= FITS or votes), None)
+    for group, (support, votes) in groups.items():
+        shown = values_of(inquiry, group, closely=group == likeliest)
         if value := _picked(inquiry, shown, moment):
             chosen = max(support, votes**0.5)
             others = {number for each in shown for number in numbers(each.text)} - {*numbers(value.text)}
@@ -86,27 +102,42 @@ def _place(value: Value) -> Evidence:
     return Evidence((value.start + value.end) / 2, value.box, value.text)
 
 
-def named_fields(inquiry: Inquiry, phrase: str = "") -> tuple[list[Field], float]:
+def named_fields(inquiry: Inquiry, phrase: str = "", without: Field | None = None) -> tuple[list[Field], float]:
     """The fields that best fit the phrase, or else the plan, and how well."""
-    plan, fields = inquiry.plan, _fields(inquiry)
+    plan, fields = inquiry.plan, [field for field in _fields(inquiry) if field is not without]
     anchor = "" if numbers(plan.anchor) else plan.anchor
-    phrases = [phrase] if phrase else [plan.subject, f"{plan.subject} {anchor}", " ".join(keywords(plan.question))]
+    phrases = [phrase] if phrase else [plan.subject, f"{plan.subject} {anchor}", _gist(inquiry)]
     fits = [scores(fields, each, inquiry.embedder) for each in dict.fromkeys(map(str.strip, phrases)) if each]
     if not fields or not fits:
         return [], 0.0
     # The best wording says whether it fits, and all of them together say which fits best.
     totals = [max(each) + sum(each) / len(each) for each in zip(*fits, strict=True)]
     fit = max(each[totals.index(max(totals))] for each in fits)
-    tied = [field for field, total in zip(fields, totals, strict=True) if total >= TIED * max(totals)]
-    return (tied, min(1.0, fit)) if fit >= FITS / 2 else ([], 0.0)
+    tied = [at for at, total in enumerate(totals) if total >= TIED * max(totals)]
+    if fit < PLAIN_MATCH and (plan.end or plan.extreme):  # "the first reading" is of something that changes
+        tied = [at for at in tied if len(fields[at].values) > 1] or tied
+    # Only the whole question tells one row's "max" from another's.
+    tied = [at for at in tied if fits[-1][at] >= RIVAL * max(fits[-1][each] for each in tied)]
+    return ([fields[at] for at in tied], min(1.0, fit)) if fit >= FITS / 2 else ([], 0.0)
+
+
+def _gist(inquiry: Inquiry) -> str:
+    """The question's keywords as they are typed, so that "p95" stays one."""
+    return " ".join(filter(keywords, inquiry.plan.question.split()))
 
 
 def values_of(inquiry: Inquiry, fields: Sequence[Field], closely: bool) -> list[Value]:
     """In order of time, and at one time from the top."""
 
     def read(field: Field) -> list[Value]:
-        if closely and len(field.values) > 1 and len(fields) <= MOST_READ_CLOSELY and not inquiry.clip.index.supplied:
-            return _without_strays(read_closely(inquiry.clip, field) or field.values)
+        if closely and len(fields) <= MOST_READ_CLOSELY and not inquiry.clip.index.supplied:
+            if len(field.values) > 1:
+                return _without_strays(read_closely(inquiry.clip, field) or field.values)
+            # The scan may miss a change of one digit, or one in the last frames.
+            if inquiry.plan.end and field.stays_put and field.is_sure:
+                start = field.end - ENDING if inquiry.plan.end > 0 else field.start
+                shown = read_closely(inquiry.clip, field, during=(start, start + ENDING))
+                return _without_strays(shown or field.values)
         return _without_strays(field.values)
 
     return sorted((value for field in fields for value in read(field)), key=lambda value: (value.start, value.box.y1))
@@ -122,11 +153,15 @@ def _fields(inquiry: Inquiry) -> list[Field]:
     return inquiry.clip.once("fields", lambda: fields_of(inquiry.clip.scan()))
 
 
-def _quoted(inquiry: Inquiry, text: str, view: View, quote: Quote) -> Iterator[Field]:
-    for field in _fields(inquiry):
+def _quoted(inquiry: Inquiry, text: str, view: View, quote: Quote | None) -> Iterator[Field]:
+    """Those that show the reply's number, by the scan's reading or by a rival of it."""
+    for field in _fields(inquiry) if numbers(text) else ():
         if field.start <= view.time <= field.end:
             showing = field.showing_at(view.time)
-            if numbers(showing.figure.text)[:1] == numbers(text)[:1] and showing.box_at(view.time).overlaps(quote.box):
+            rivals = (each for each in map(figures_in, showing.track.rivals) if len(each) == showing.among)
+            figures = [showing.figure, *(each[showing.place] for each in rivals)]
+            is_there = showing.box_at(view.time).overlaps(quote.box if quote else view.subject)
+            if is_there and any(numbers(figure.text)[:1] == numbers(text)[:1] for figure in figures):
                 yield field
 
 
@@ -140,14 +175,30 @@ def _with_siblings(inquiry: Inquiry, field: Field) -> tuple[Field, ...]:
     return (field,) if len(field.values) > 1 else tuple(f for f in _fields(inquiry) if f is field or is_like(f))
 
 
-def _moment(inquiry: Inquiry) -> float | None:
-    """The time that is named, or at which another value is shown: "when the clock says 12:00"."""
+def _given(inquiry: Inquiry) -> tuple[Field, Value] | tuple[None, None]:
+    """The changing field that shows a value which the question gives, and when it first does: "when it says 12:00"."""
     plan = inquiry.plan
-    given = next((token for token in f"{plan.anchor} {plan.question}".split() if token[0].isdigit()), "")
-    if plan.time is not None or not given or plan.extreme:
-        return plan.time
-    places = [place for place in written(inquiry, given) if any(line.track.changes for line in place.lines)]
-    return min(((place.start + place.end) / 2 for place in places), default=None)
+    token = re.search(r"(?<![\w.:])\d\S*", f"{plan.anchor} {plan.question}")
+    if not token or plan.time is not None or plan.extreme or not (figures := figures_in(token[0])):
+        return None, None
+    given, amount = figures[0], value_of(figures[0].text)
+
+    def is_given(value: Value) -> bool:
+        return value.text == given.text or (amount is not None and value.value == amount)
+
+    def may_show(field: Field) -> bool:
+        """A clock shows every time between two that the scan read."""
+        read = [value.value for value in field.values if value.value is not None]
+        is_passed = field.form == "clock" and read and amount is not None and min(read) < amount < max(read)
+        return bool(is_passed) or any(map(is_given, field.values))
+
+    fields = [each for each in _fields(inquiry) if each.form == given.form and len(each.values) > 1 and may_show(each)]
+    fits = scores(fields, _gist(inquiry), inquiry.embedder)
+    ranked = sorted(zip(fields, fits, strict=True), key=lambda pair: (-pair[1], -pair[0].seconds))
+    for field, _ in ranked[:MOST_READ_CLOSELY]:
+        if shown := list(filter(is_given, values_of(inquiry, [field], closely=True))):
+            return field, shown[-(plan.end > 0)]
+    return None, None
 
 
 def _picked(inquiry: Inquiry, shown: Sequence[Value], moment: float | None) -> Value | None:
