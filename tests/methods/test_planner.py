@@ -1,5 +1,7 @@
 """The planner, with the real embedder and the shipped weights. The wordings here are model-labelled."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
@@ -9,7 +11,7 @@ from readreel.methods.tracked.planner import Plan, plan_of
 from readreel.methods.tracked.planner.amounts import rank_in, time_in
 from readreel.methods.tracked.planner.examples import digest, examples, parsed
 from readreel.methods.tracked.planner.features import token_features, tokens_of
-from readreel.methods.tracked.planner.linear import best_tags, fitted_tagger
+from readreel.methods.tracked.planner.tagger import best_tags, fitted_tagger
 from readreel.methods.tracked.planner.weights import SHIPPED, shipped
 from readreel.models.embedder import Embedder
 from readreel.words import words
@@ -71,6 +73,11 @@ HELD_OUT = """
 <yes_no>Is [s fishing] allowed here?; <yes_no>did the [s migration] succeed
 """
 WORDINGS = [parsed(line) for line in HELD_OUT.strip().replace("\n", "; ").split("; ")]
+EVERYDAY = [
+    parsed(line)
+    for line in Path(__file__).with_name("everyday_wordings.txt").read_text("utf-8").splitlines()
+    if line and not line.startswith("#")
+]
 
 
 @pytest.fixture(scope="module")
@@ -118,9 +125,16 @@ def test_spans_are_found_in_new_wordings(planned, tag, least):
     assert len(wrong) <= (1 - least) * len(pairs), wrong
 
 
+def test_everyday_wordings_are_planned(embedder):
+    plans = [(wording, plan_of(wording.text, embedder)) for wording in EVERYDAY]
+    for field in ("sort", "which"):
+        wrong = [plan.question for wording, plan in plans if getattr(plan, field) != wording.labels[field]]
+        assert len(wrong) <= 0.06 * len(plans), (field, wrong)
+
+
 def test_the_held_out_wordings_are_not_examples():
     known = {tuple(words(each.text)) for each in examples()}
-    assert [wording.text for wording in WORDINGS if tuple(words(wording.text)) in known] == []
+    assert [wording.text for wording in WORDINGS + EVERYDAY if tuple(words(wording.text)) in known] == []
 
 
 def test_the_shipped_weights_come_from_the_examples():
@@ -146,6 +160,11 @@ def test_politeness_is_taken_off(embedder, typed, asked):
 def test_above_is_more_than_for_numbers_and_a_place_for_things(embedder):
     assert plan_of("Is the speed shown by the dashcam above the limit?", embedder).which == "highest"
     assert plan_of("Is the logo above the title?", embedder).which == "above"
+
+
+def test_the_anchor_of_an_order_is_what_the_relation_leads_to(embedder):
+    plan = plan_of("Does the van pass the old mill after the canal?", embedder)
+    assert (plan.subject, plan.which, plan.anchor) == ("old mill", "after", "canal")
 
 
 def test_a_plan_carries_the_time_the_rank_and_the_spans_as_typed(embedder):
@@ -181,8 +200,16 @@ def test_a_tagger_learns_a_place_in_the_sentence():
     def rows(text):
         return token_features(text.split(), {"is", "there", "a"})
 
-    tagger = fitted_tagger([rows("is there a bank"), rows("a shop is there")], [[0, 0, 0, 1], [0, 1, 0, 0]], 2)
-    assert np.array_equal(best_tags(tagger, rows("is there a kiosk")), [0, 0, 0, 1])
+    senses = np.zeros((4, 1), np.float32)
+    texts, tags = ("is there a bank", "a shop is there"), [[0, 0, 0, 1], [0, 1, 0, 0]]
+    tagger = fitted_tagger([*map(rows, texts)], [senses] * 2, tags, 2)
+    assert best_tags(tagger, rows("is there a kiosk"), senses) == [0, 0, 0, 1]
+
+
+def test_a_tagger_places_a_token_by_its_sense():
+    rows, senses = np.zeros((2, 1), np.intp), np.eye(2, dtype=np.float32)
+    tagger = fitted_tagger([rows] * 2, [senses, senses[::-1]], [[0, 1], [1, 0]], 2)
+    assert [best_tags(tagger, rows, each) for each in (senses, senses[::-1])] == [[0, 1], [1, 0]]
 
 
 FRAGMENTS = ["please", "or", "at", "1:10", "third", '"', "?", "the", "is", "if", ",", "9999999999", "s"]

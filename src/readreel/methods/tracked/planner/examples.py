@@ -10,7 +10,7 @@ from typing import NamedTuple
 from readreel.methods.tracked.planner.features import CLASSES, DATA, tokens_of
 from readreel.methods.tracked.planner.plan import LABELS
 
-SOURCES = [DATA / name for name in ("vocabulary.txt", "templates.txt", "written.txt")]
+SOURCES = [DATA / name for name in ("vocabulary.txt", "templates.txt", "written.txt", "typed.txt")]
 
 # How many examples a line gives: some, and more for each choice in it. More cover it better and take longer to fit.
 FEWEST, PER_CHOICE, MOST = 3, 5, 30

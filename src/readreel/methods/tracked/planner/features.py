@@ -23,7 +23,7 @@ MOST_TOKENS = 64
 LONGEST_WORD = 24
 #: How much a run of letters counts against a word. More forgives typos, and leans more on the examples' nouns.
 LETTERS_WEIGHT = 0.3
-#: The same for the sentence vector, whose length is 1. More helps with new words, and blurs "first" with "last".
+#: The same for each part of the gist, whose length is 1. More helps with new words, and blurs "first" with "last".
 MEANING_WEIGHT = 4.0
 
 _TOKEN = re.compile(r"\w+(?:['\u2019.:,/@&-]\w+)*|[^\w\s]")

@@ -6,10 +6,12 @@ from random import Random
 
 import numpy as np
 
+from readreel.methods.tracked.planner.classifier import COLUMNS, STARTS, fitted_classifier
 from readreel.methods.tracked.planner.examples import Example, digest, examples
 from readreel.methods.tracked.planner.features import question_features, token_features, tokens_of, word_of
-from readreel.methods.tracked.planner.linear import COLUMNS, STARTS, Floats, fitted_classifier, fitted_tagger
 from readreel.methods.tracked.planner.plan import LABELS
+from readreel.methods.tracked.planner.senses import Floats, gist, senses_of
+from readreel.methods.tracked.planner.tagger import fitted_tagger
 from readreel.methods.tracked.planner.weights import MANNERS, ROLES, Weights
 from readreel.models.embedder import Embedder
 
@@ -21,29 +23,31 @@ HALF_KNOWN = 15
 _ONLY_FOR = {"expects": ("value", "list"), "check": ("yes_no",)}
 
 
-def fitted(embedder: Embedder) -> Weights:
+def fitted(embedder: Embedder, seed: int = 0) -> Weights:
     known = list(examples())
     tokens = [[token[0] for token in tokens_of(example.text)] for example in known]
     uses = Counter(word_of(token) for each in tokens for token in each)
-    frame = _frame(known, tokens, uses)
+    frame, senses = _frame(known, tokens, uses), senses_of(tokens, embedder)
 
-    random = Random(0)
-    hidden = [
-        {at for at, token in enumerate(each) if random.random() < HALF_KNOWN / (HALF_KNOWN + uses[word_of(token)])}
-        for each in tokens
-    ]
-    rows = [token_features(each, frame, unknown) for each, unknown in zip(tokens, hidden, strict=True)]
-    roles = fitted_tagger(rows, [list(map(ROLES.index, example.roles)) for example in known], len(ROLES))
-    manners = fitted_tagger(rows, [list(map(MANNERS.index, example.manners)) for example in known], len(MANNERS))
+    rows = [token_features(each, frame, _hidden(each, uses)) for each in tokens]
+    roles = fitted_tagger(rows, senses, [list(map(ROLES.index, each.roles)) for each in known], len(ROLES), seed)
+    manners = fitted_tagger(
+        rows, senses, [list(map(MANNERS.index, each.manners)) for each in known], len(MANNERS), seed
+    )
 
-    features, texts = [], []
-    for each, example in zip(tokens, known, strict=True):
+    features, gists = [], []
+    for each, sense, example in zip(tokens, senses, known, strict=True):
         kept = [at for at, manner in enumerate(example.manners) if manner != "polite"]
-        bare = [each[at] for at in kept]
-        features.append(question_features(bare, [example.roles[at] for at in kept], frame))
-        texts.append(" ".join(bare))
-    words, meaning = fitted_classifier(features, embedder.vectors(texts), *_targets(known))
+        tags = [example.roles[at] for at in kept]
+        features.append(question_features([each[at] for at in kept], tags, frame))
+        gists.append(gist(sense[kept], tags))
+    words, meaning = fitted_classifier(features, np.array(gists), *_targets(known), seed)
     return Weights(words, meaning, roles, manners, frame, digest())
+
+
+def _hidden(tokens: Sequence[str], uses: Counter[str]) -> set[int]:
+    random = Random(" ".join(tokens))  # so that a new example leaves the others alone
+    return {at for at, token in enumerate(tokens) if random.random() < HALF_KNOWN / (HALF_KNOWN + uses[word_of(token)])}
 
 
 def _frame(known: Sequence[Example], tokens: Sequence[Sequence[str]], uses: Counter[str]) -> frozenset[str]:

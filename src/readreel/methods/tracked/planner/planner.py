@@ -6,16 +6,21 @@ from itertools import groupby
 from typing import Any, cast
 
 from readreel.methods.tracked.planner.amounts import rank_in, time_in
+from readreel.methods.tracked.planner.classifier import STARTS, probabilities
 from readreel.methods.tracked.planner.features import question_features, token_features, tokens_of, word_of
-from readreel.methods.tracked.planner.linear import STARTS, best_tags, probabilities
 from readreel.methods.tracked.planner.plan import LABELS, RELATIONS, WHICH_OF_CHECK, Expects, Plan
+from readreel.methods.tracked.planner.senses import gist, senses_of
+from readreel.methods.tracked.planner.tagger import best_tags
 from readreel.methods.tracked.planner.weights import MANNERS, ROLES, shipped
 from readreel.models.embedder import Embedder
 from readreel.words import printable
 
+#: For each role. A missing span costs more than a needless one, and the examples leave many asides unmarked.
+HEAD_START = (0.0, 0.8, 1.6, 0.0)
+
 _QUOTES = "\"'“”\u2018\u2019«»„`"
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
-_ARTICLE = re.compile(r"^(?:the|an?) +(?=\w)", re.IGNORECASE)
+_LOOSE_ENDS = re.compile(r"^(?:the|an?) +(?=\w)| (?:with|of|on|in) (?:the|an?)$", re.IGNORECASE)
 #: What turns the rest of a request into a question: "the price", "if there is a bank", "whether it opens".
 _DIRECT = (
     (r"^(?:if|whether) there(?:'?s| is)\b", "Is there"),
@@ -32,15 +37,16 @@ def plan_of(question: str, embedder: Embedder) -> Plan:
     tokens = tokens_of(text)
     if not tokens:
         return Plan(text.strip(), sureness=1 / len(LABELS["sort"]))
-    rows = token_features([token[0] for token in tokens], weights.frame)
-    roles = [ROLES[tag] for tag in best_tags(weights.roles, rows)]
-    manners = [MANNERS[tag] for tag in best_tags(weights.manners, rows)]
+    typed = [token[0] for token in tokens]
+    rows, senses = token_features(typed, weights.frame), senses_of([typed], embedder)[0]
+    roles = [ROLES[tag] for tag in best_tags(weights.roles, rows, senses, HEAD_START)]
+    manners = [MANNERS[tag] for tag in best_tags(weights.manners, rows, senses)]
     kept = _without_politeness(tokens, manners, weights.frame)
-    bare = [token[0] for token in tokens[kept]]
+    bare = typed[kept]
     asked = text[tokens[kept][0].start() : None if kept.stop is None else tokens[kept][-1].end()]
 
     features = question_features(bare, roles[kept], weights.frame)
-    shares = probabilities(weights.words, weights.meaning, *features, embedder.vectors([" ".join(bare)])[0])
+    shares = probabilities(weights.words, weights.meaning, *features, gist(senses[kept], roles[kept]))
     odds = {field: dict(zip(LABELS[field], shares[at:].tolist(), strict=False)) for field, at in STARTS.items()}
 
     time, rank, options = time_in(asked), rank_in(asked), _spans(text, tokens, roles, "option")
@@ -97,7 +103,7 @@ def _spans(text: str, tokens: Sequence[re.Match[str]], tags: Sequence[str], want
 def _span(text: str, start: int, end: int) -> str:
     """One that begins in a quotation is all of the quotation."""
     quoted = next((found[1] for found in _QUOTED.finditer(text) if found.start() <= start < found.end()), None)
-    return quoted or _ARTICLE.sub("", text[start:end].strip(f" ,?{_QUOTES}"))
+    return quoted or _LOOSE_ENDS.sub("", text[start:end].strip(f" ,?{_QUOTES}"))
 
 
 def _without_politeness(tokens: Sequence[re.Match[str]], manners: Sequence[str], frame: Container[str]) -> slice:

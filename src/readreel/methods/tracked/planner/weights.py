@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from readreel.methods.tracked.planner.features import DATA
-from readreel.methods.tracked.planner.linear import Floats
+from readreel.methods.tracked.planner.senses import Floats
 
 SHIPPED = DATA / "weights.npz"
 
