@@ -1,7 +1,6 @@
 """Candidates that say when or where: a moment, a side, a colour, or which of some things comes first."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -15,13 +14,18 @@ from readreel.numerals import number_in
 from readreel.queries.fields import Value
 from readreel.timecodes import format_time
 from readreel.views.english import keywords, moment_in
-from readreel.words import numbers
+from readreel.words import numbers, words
 
 AT_ONCE = 0.3  # seconds within which two things appear together
-_SHOWING = re.compile(
-    r"time|moment|point|part|long|view|sight|find|jump|take|driv|walk|past|talk|expla|introduc|discuss|cover|typ|run"
-    r"|speaker|lectur|present|slide|reach|hit|chang|drop|ris|fall|peak|becom|turn|max|min|exceed|disappear|vanish|away"
-)
+SURELY_A_MOMENT = 0.5  # below this, a time that is written may be meant, and the views are read for one
+_RISING = {
+    "up", "rise", "rises", "rising", "increase", "increases", "increasing", "grow", "grows", "growing", "climb",
+    "climbing", "higher", "bigger", "larger", "faster", "warmer", "hotter",
+}  # fmt: skip
+_FALLING = {
+    "down", "fall", "falls", "falling", "decrease", "decreases", "decreasing", "drop", "drops", "dropping", "shrink",
+    "shrinking", "decline", "lower", "smaller", "slower", "colder", "cooler",
+}  # fmt: skip
 _SETTING = {"road", "street", "highway", "car", "vehicle", "camera"}
 
 
@@ -46,8 +50,7 @@ def moments(inquiry: Inquiry) -> Iterator[Candidate]:
 
 def is_about_showing(plan: Plan) -> bool:
     """Whether "when" asks only when a thing shows, and not, say, when it closes."""
-    others = {*keywords(plan.question)} - {*keywords(f"{plan.subject} {plan.anchor}")}
-    return all(map(_SHOWING.match, others))
+    return plan.sureness >= SURELY_A_MOMENT
 
 
 def _reaching(shown: Sequence[Value], target: float, way: int) -> tuple[Value, bool]:
@@ -104,7 +107,13 @@ def colours(inquiry: Inquiry) -> Iterator[Candidate]:
             yield placed(pair.ink if plan.part == "lettering" else pair.ground, place)
 
 
-def lead(one: list[Place], other: list[Place]) -> float:
+def precedence(inquiry: Inquiry) -> tuple[float, Place, Place]:
+    """Above 0 if the subject comes before the anchor, and where each is seen."""
+    one, other = located(inquiry, inquiry.plan.subject), located(inquiry, inquiry.plan.anchor)
+    return _lead(one, other), one[0], other[0]
+
+
+def _lead(one: list[Place], other: list[Place]) -> float:
     """Above 0 if the thing seen at `one` comes first: by when it appears, then when it goes, then in reading order."""
     first, second = (min(places, key=lambda place: place.start) for places in (one, other))
     across, down = (theirs - mine for mine, theirs in zip(first.box.centre, second.box.centre, strict=True))
@@ -123,14 +132,18 @@ def amount(inquiry: Inquiry, phrase: str) -> tuple[float, float, tuple[Evidence,
 
 
 def options(inquiry: Inquiry) -> Iterator[Candidate]:
-    """The one that is first, last, highest or lowest."""
+    """The one that is first, last, highest or lowest, or the way that a figure goes."""
     plan = inquiry.plan
     if {*map(str.lower, plan.options)} == {"before", "after"} and plan.subject and plan.anchor:
-        one, other = located(inquiry, plan.subject), located(inquiry, plan.anchor)
-        yield placed("before" if lead(one, other) > 0 else "after", one[0], other[0])
+        ahead, one, other = precedence(inquiry)
+        yield placed("before" if ahead > 0 else "after", one, other)
+    elif {*map(_way, plan.options)} >= {1, -1}:
+        yield from _trend(inquiry)
     elif plan.end:
         places = {option: located(inquiry, option) for option in plan.options}
-        wins = {name: sum(plan.end * lead(own, other) < 0 for other in places.values()) for name, own in places.items()}
+        wins = {
+            name: sum(plan.end * _lead(own, other) < 0 for other in places.values()) for name, own in places.items()
+        }
         best = max(wins, key=wins.__getitem__)
         yield placed(best, places[best][0], *(own[0] for name, own in places.items() if name != best))
     elif plan.extreme:
@@ -139,3 +152,19 @@ def options(inquiry: Inquiry) -> Iterator[Candidate]:
         if len(found) == len(amounts):
             best = max(amounts, key=lambda option: plan.extreme * amounts[option][0])
             yield derived(best, min(sure for _, sure, _ in amounts.values()), *amounts[best][2], placed=1)
+
+
+def _way(option: str) -> int:
+    return (not _RISING.isdisjoint(words(option))) - (not _FALLING.isdisjoint(words(option)))
+
+
+def _trend(inquiry: Inquiry) -> Iterator[Candidate]:
+    """From the first value to the last. Values that show together are a table, and no change."""
+    fields, fit = named_fields(inquiry)
+    shown = [value for value in values_of(inquiry, fields, closely=True) if value.value is not None]
+    if not shown or shown[-1].start < shown[0].end - AT_ONCE:
+        return
+    first, last = shown[0], shown[-1]
+    change = (last.value or 0) - (first.value or 0)
+    if option := next((option for option in inquiry.plan.options if _way(option) * change > 0), None):
+        yield derived(option, fit, *(Evidence(each.start, each.box, each.text) for each in (last, first)), placed=1)

@@ -26,7 +26,7 @@ from readreel.views.view import Row, View
 from readreel.words import numbers, squeezed, words
 
 ENOUGH = 0.6  # the support that saves showing every sign to the model
-SURELY_MANY = 0.95  # that it asks for a list or a count: judging an hour's signs takes minutes
+SURELY_MANY = 0.75  # that it asks for a list or a count: judging an hour's signs takes minutes
 JUDGED = 0.6  # the support of what the model lists
 UNMET = 0.3  # of the support, where the question sets a condition that was not applied
 MOST_VIEWS = 3

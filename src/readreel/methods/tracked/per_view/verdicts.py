@@ -2,20 +2,28 @@
 
 import math
 import re
+from collections.abc import Iterator
+from itertools import islice
+
+from rapidfuzz.distance import Levenshtein
 
 from readreel.answer import Evidence
-from readreel.methods.tracked.per_view.bearings import amount, lead, offset
+from readreel.index.catalogue import skeleton
+from readreel.methods.tracked.per_view.bearings import amount, offset, precedence
 from readreel.methods.tracked.per_view.candidates import Candidate
 from readreel.methods.tracked.per_view.expectation import SHADES
 from readreel.methods.tracked.per_view.inquiry import Inquiry
-from readreel.methods.tracked.per_view.places import HEADINGS, VERY_WORDS, Place, located, written
+from readreel.methods.tracked.per_view.places import HEADINGS, MOST_PLACES, VERY_WORDS, Place, written
 from readreel.views.clues import Clues
 from readreel.views.english import DIRECTIONS, keywords
 from readreel.views.shortlist import Room
-from readreel.words import fold, numbers, words
+from readreel.views.view import Line
+from readreel.words import fold, numbers, squeezed, words
 
 Settled = tuple[bool, float, tuple[Evidence, ...]]  # whether it holds, how surely, and where that shows
-READ_SHARE = 0.8  # of the text that is there, how much the scan reads
+READ_SHARE = 0.8  # of the text that is there, how much a clean scan reads
+MISREAD = 0.7  # the fit of a text that is the phrase but for a slip of the scan
+LETTERS_PER_SLIP = 8  # a shorter word with one letter changed is often another word
 _OF_WRITING = re.compile(r"\b(?:say|mention|list|writ|word|name|advertis|print|read|spel)")
 
 
@@ -63,6 +71,7 @@ def _writing(inquiry: Inquiry) -> Settled | None:
     if not keywords(plan.subject):
         return None
     places = [place for place in written(inquiry, plan.subject) if place.fit >= VERY_WORDS]
+    places = places or list(islice(_misread(inquiry, plan.subject), MOST_PLACES))
     is_elsewhere = plan.time is not None and Clues(inquiry.survey, plan.subject).coverage == 1
     signs = [place for place in written(inquiry, plan.anchor) if place.fit >= VERY_WORDS]
     if signs and places and _OF_WRITING.search(fold(plan.question)):
@@ -73,7 +82,37 @@ def _writing(inquiry: Inquiry) -> Settled | None:
         return (True, places[0].fit, (places[0].evidence,)) if is_exact else None
     is_partly_there = Clues(inquiry.survey, plan.subject).coverage > 0 and not plan.is_literal
     is_description = is_partly_there or not (plan.is_literal or (is_exact and "are" not in words(plan.question)))
-    return (False, READ_SHARE, ()) if is_elsewhere or not is_description else None
+    if is_elsewhere:
+        return False, READ_SHARE, ()
+    return None if is_description else (False, READ_SHARE * _cleanness(inquiry), ())
+
+
+def _cleanness(inquiry: Inquiry) -> float:
+    """From 1 down to a half, as more lines are unclear: the words may be on one of those."""
+    scan = inquiry.clip.scan()
+    return 1 - len(scan.unclear) / (len(scan.tracks) + len(scan.unclear) or 1) / 2
+
+
+def _misread(inquiry: Inquiry, phrase: str) -> Iterator[Place]:
+    """Where the scan has the phrase with a slip, or read it without being sure."""
+    scan, scenery, time = inquiry.clip.scan(), inquiry.survey.scenery, inquiry.plan.time
+    wanted, length = squeezed(phrase), len(phrase.split())
+    for track in (*scan.tracks, *scan.unclear):
+        for text, start, end in track.readings:
+            chunks = text.split()
+            runs = (squeezed(" ".join(chunks[at : at + length])) for at in range(len(chunks)))
+            if (time is None or start <= time <= end) and any(_is_slip(wanted, run) for run in runs):
+                seen = min(max(track.time, start), end) if time is None else time
+                line = Line(text, track.box_at(seen), track, None)
+                yield Place(scenery.portrait_of([(line,)], seen), (line,), MISREAD)
+
+
+def _is_slip(wanted: str, read: str) -> bool:
+    """Of squeezed texts. A digit may be read as a letter that looks like it, but never as another digit."""
+    slips = Levenshtein.distance(wanted, read)
+    if numbers(wanted) == numbers(read):
+        return slips <= sum(map(str.isalpha, wanted)) // LETTERS_PER_SLIP
+    return slips == 1 and len(wanted) > 2 and skeleton(wanted) == skeleton(read)
 
 
 def _are_together(one: Place, other: Place) -> bool:
@@ -84,10 +123,10 @@ def _order(inquiry: Inquiry) -> Settled | None:
     plan = inquiry.plan
     if plan.which not in ("before", "after") or not keywords(plan.subject) or not keywords(plan.anchor):
         return None
-    one, other = located(inquiry, plan.subject), located(inquiry, plan.anchor)
-    if not (ahead := lead(one, other)):
+    ahead, one, other = precedence(inquiry)
+    if not ahead:
         return None
-    return (ahead > 0) == (plan.which == "before"), min(one[0].fit, other[0].fit), (one[0].evidence, other[0].evidence)
+    return (ahead > 0) == (plan.which == "before"), min(one.fit, other.fit), (one.evidence, other.evidence)
 
 
 def _place(inquiry: Inquiry) -> Settled | None:
