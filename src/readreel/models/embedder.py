@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -29,17 +29,26 @@ class Embedder:
 
     def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A row of length 1 for each text."""
+        distinct = sorted(dict.fromkeys(texts), key=len)  # so that a batch needs little padding
+        sums = {text: states.sum(0) for text, (_, states) in zip(distinct, self._read(distinct), strict=True)}
+        return np.array([sums[text] / np.linalg.norm(sums[text]) for text in texts], np.float32)
+
+    def word_vectors(self, texts: Sequence[Sequence[str]]) -> list[NDArray[np.float32]]:
+        """For each text, given as its words, what each word means there. It is zero past what the network reads."""
+        return [
+            np.array([[owner == at for owner in owners] for at in range(len(text))], "f4").reshape(-1, len(owners))
+            @ states
+            for text, (owners, states) in zip(texts, self._read(texts, is_split=True), strict=True)
+        ]
+
+    def _read(self, texts: Sequence[Sequence[str]], is_split: bool = False) -> Iterator[tuple[list[int | None], Any]]:
+        """For each text, the word that each of its tokens is part of, and the tokens' states."""
         tokenizer, network = self._loaded
-        by_length = sorted(set(texts), key=len)
-        known: dict[str, Any] = {}
-        for first in range(0, len(by_length), BATCH):
-            batch = by_length[first : first + BATCH]
-            rows = tokenizer.encode_batch(batch)
+        for first in range(0, len(texts), BATCH):
+            rows = tokenizer.encode_batch(texts[first : first + BATCH], is_pretokenized=is_split)
             tokens, mask = np.array([row.ids for row in rows]), np.array([row.attention_mask for row in rows])
             states = network({"input_ids": tokens, "attention_mask": mask, "token_type_ids": 0 * mask})[0]
-            sums = (states * mask[..., None]).sum(1)
-            known |= dict(zip(batch, sums / np.linalg.norm(sums, axis=1, keepdims=True), strict=True))
-        return np.array([known[text] for text in texts], np.float32)
+            yield from zip((row.word_ids for row in rows), states * mask[..., None], strict=True)
 
     def stored_vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """`vectors`, kept in the cache: an hour of video has thousands of texts."""
