@@ -9,7 +9,7 @@ from readreel.methods.tracked.per_view.candidates import Candidate, derived
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import Place, located, written
 from readreel.methods.tracked.per_view.values import named_fields, values_of
-from readreel.methods.tracked.planner.plan import Plan
+from readreel.methods.tracked.planner.plan import RELATIONS, Plan
 from readreel.numerals import number_in
 from readreel.queries.fields import Value
 from readreel.timecodes import format_time
@@ -97,7 +97,9 @@ def placed(text: str, *places: Place) -> Candidate:
 def colours(inquiry: Inquiry) -> Iterator[Candidate]:
     """Measured from the pixels of a line: one that holds the subject's words, or else the one that the subject is."""
     plan = inquiry.plan
-    places = written(inquiry, plan.subject) or written(inquiry, plan.anchor)
+    places = written(inquiry, plan.subject)
+    if not places and plan.which not in RELATIONS:  # what stands beside the anchor has a colour of its own
+        places = written(inquiry, plan.anchor)
     if not places and plan.part == "lettering":
         places = written(
             inquiry, inquiry.ask(f"What is written in the {plan.subject} {plan.anchor}?", "text").best_guess
