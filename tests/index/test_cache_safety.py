@@ -18,7 +18,8 @@ from PIL import Image, ImageDraw
 from readreel import cache
 from readreel.index.identity import content_digest
 from readreel.index.store import Store
-from readreel.models import blobs, encodings
+from readreel.models import encodings
+from readreel.models.smolvlm import blobs
 from readreel.reader import Reader
 from readreel.scan import networks
 from readreel.scan.ppocr import PPOCR
@@ -180,6 +181,6 @@ def test_an_index_is_read_where_its_uri_would_name_a_server(tmp_path, monkeypatc
 def test_a_damaged_converted_model_is_converted_again(empty_cache, photo, monkeypatch):
     tiny = ov.Model([op.relu(x := op.parameter([1], ov.Type.f32))], [x])
     monkeypatch.setattr(blobs, "Weights", lambda path: defaultdict(lambda: np.ones(3)))
-    convert = partial(blobs.converted, "tiny", photo, "words", {"only": lambda weights: tiny})
+    convert = partial(blobs.converted, photo, {"only": lambda weights: tiny})
     np.load(convert() / "embeddings.npy", "r+")[:] = 0
     assert np.load(convert() / "embeddings.npy").tolist() == [1, 1, 1]

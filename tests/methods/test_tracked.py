@@ -170,11 +170,10 @@ def test_a_video_without_text_is_still_looked_at(tmp_path):
 
 def test_a_view_is_encoded_once_for_all_questions(street):
     reader = Reader(model=(model := FakeModel(first_line)))
-    counts = []
-    for question in ["What is the bakery called?", "How far is Kelby?"] * 2:
+    for question in ["What is the bakery called?", "How far is Kelby?", "What is the name of the bakery?"] * 2:
         reader.ask(street, question)
-        counts.append(len(model.encoded))
-    assert counts[3] == counts[1] < 2 * counts[0]
+    pictures = [(picture.size, picture.tobytes()) for picture in model.encoded]
+    assert len(set(pictures)) == len(pictures) < len(model.generated) / 2
 
 
 def test_only_the_range_is_seen(street):

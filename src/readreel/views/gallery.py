@@ -11,7 +11,7 @@ from readreel.models import Encoded, VisionLanguageModel
 from readreel.views.colours import Colours, colours_of
 from readreel.views.view import View
 
-VIEWS_KEPT = 256
+VIEWS_KEPT = 64
 LINES_COLOURED = 40
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from readreel.models.layers import Config, Floats
+from readreel.models.smolvlm.blobs import Graph
+from readreel.models.smolvlm.layers import Config, Floats
 
 HIDDEN = -1e9
 # A shape's first pass takes twice as long, to compile its kernels, so lengths are rounded up to these.
@@ -15,9 +16,9 @@ PAST_STEP, NEW_STEP = 48, 12
 class Decoder:
     """A `past` is one sequence's keys and values: [2 × layers, groups, tokens, head]."""
 
-    def __init__(self, request: Any, config: Config) -> None:
+    def __init__(self, graph: Graph, config: Config) -> None:
         text = config["text_config"]
-        self._request = request
+        self._graph = graph
         head = text["head_dim"]
         self._frequencies = np.tile(float(text["rope_theta"]) ** -(np.arange(0, head, 2) / head), 2)
         self.nothing: Floats = np.zeros((2 * text["num_hidden_layers"], text["num_key_value_heads"], 0, head), "f4")
@@ -64,7 +65,7 @@ class Decoder:
         mask[..., room:] = np.where(sees, 0, HIDDEN)
         turns = np.cos(angles).astype("f4"), np.sin(angles).astype("f4")
         inputs = [embeddings, *turns, mask, wanted.astype(np.int32), *self._past]
-        outputs = self._request.infer(inputs, share_inputs=True, share_outputs=True)
+        outputs = self._graph(inputs)
         logits = outputs[0] - outputs[0].max(-1, keepdims=True)
         logits -= np.log(np.exp(logits).sum(-1, keepdims=True))
         return logits, outputs[1]

@@ -9,7 +9,7 @@ from typing import Any
 import openvino as ov
 import openvino.opset13 as op
 
-from readreel.models.layers import Config, Node, Weights, rearranged, scalar
+from readreel.models.smolvlm.layers import Config, Node, Weights, rearranged, scalar
 
 
 def vision_graph(weights: Weights, config: Config) -> Any:

@@ -16,13 +16,13 @@ from tokenizers import Tokenizer
 
 from readreel import progress
 from readreel.errors import ContextOverflowError
-from readreel.models.blobs import converted, loaded
 from readreel.models.encodings import stored
-from readreel.models.layers import Floats, Weights
 from readreel.models.pictures import Prepared
 from readreel.models.protocol import Picture, Prompt, Reply
+from readreel.models.smolvlm.blobs import Graph, converted
 from readreel.models.smolvlm.decoder import Decoder
 from readreel.models.smolvlm.graphs import language_graph, vision_graph
+from readreel.models.smolvlm.layers import Floats, Weights
 from readreel.models.smolvlm.rounding import rounded
 from readreel.models.tokens import Step, greedy, option_tokens, shares
 from readreel.processor import is_x86
@@ -31,8 +31,8 @@ BATCH_TOKENS = 2400  # cached and new together; each holds 82 kB of keys and val
 STEP_TOKENS = 512  # attention scores grow with the square of a step
 LONGEST_RATED = 32  # tokens of a reply
 PROMPTS_KEPT = 6  # those of one question
-PREFIX_BYTES = 250_000_000
-FEATURE_BYTES = 100_000_000
+PREFIX_BYTES = 150_000_000
+FEATURE_BYTES = 25_000_000
 
 
 @dataclass
@@ -53,11 +53,9 @@ class SmolVLM:
             "vision": self._vision_graph,
             "language": partial(language_graph, config=self._config),
         }
-        self._graphs = converted(
-            "smolvlm", folder / "model.safetensors", "model.text_model.embed_tokens.weight", graphs
-        )
+        self._graphs = converted(folder / "model.safetensors", graphs)
         self._embeddings = np.load(self._graphs / "embeddings.npy", mmap_mode="r")
-        self._decoder = Decoder(loaded(self._graphs / "language.blob"), self._config)
+        self._decoder = Decoder(Graph(self._graphs / "language.blob"), self._config)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # "<image>" on a slide stays text
         start, fence, whole, self._image, self._stop = map(
@@ -192,11 +190,11 @@ class SmolVLM:
     @cachedmethod(lambda self: self._features, lambda self, prepared: prepared.key)
     def _see(self, prepared: Prepared) -> Floats:
         name = f"{self._graphs.name}-{prepared.key}"
-        return stored(name, lambda: self._vision.infer([np.asarray(prepared.picture)])[0][0])
+        return stored(name, lambda: self._vision([np.array(prepared.picture)])[0][0])
 
     @cached_property
-    def _vision(self) -> Any:
-        return loaded(self._graphs / "vision.blob")
+    def _vision(self) -> Graph:
+        return Graph(self._graphs / "vision.blob")
 
     def _embed(self, tokens: Sequence[int]) -> Floats:
         return np.asarray(self._embeddings[tokens], np.float32)

@@ -9,7 +9,7 @@ import openvino.opset13 as op
 from PIL import Image, ImageDraw, ImageFont
 
 from readreel.frame import Pixels
-from readreel.models.layers import Floats, Node, Weights, scalar
+from readreel.models.smolvlm.layers import Floats, Node, Weights, scalar
 
 # What goes into the other layers has outliers of a hundred times the usual size, and rounding it loses a tenth.
 ROUNDED = "q_proj", "k_proj", "v_proj", "out_proj", "fc1"

@@ -1,8 +1,10 @@
 """A checkpoint compiled once for this processor, into the cache, from where it loads several times faster."""
 
 import hashlib
+import mmap
 import shutil
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ from filelock import FileLock
 from readreel import cache, progress
 from readreel.errors import ModelUnavailableError, VideoError, first_line
 from readreel.index.identity import content_digest
-from readreel.models.layers import Weights
+from readreel.models.smolvlm.layers import Weights
 from readreel.processor import openvino_identity, openvino_options
 from readreel.safe_files import SCRATCH, replacing
 
@@ -22,12 +24,12 @@ GRAPH_VERSION = 2
 OPTIONS = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "64"} | openvino_options()
 
 
-def converted(name: str, checkpoint: Path, embeddings: str, graphs: Mapping[str, Callable[[Weights], Any]]) -> Path:
-    """The folder that holds a `.blob` for each graph, and the tensor called `embeddings` as `embeddings.npy`."""
+def converted(checkpoint: Path, graphs: Mapping[str, Callable[[Weights], Any]]) -> Path:
+    """The folder that holds a `.blob` for each graph, and the tokens' embeddings as `embeddings.npy`."""
     status = checkpoint.stat()
     source = checkpoint.resolve(), status.st_size, status.st_mtime_ns
     identity = repr((source, GRAPH_VERSION, openvino_identity(), OPTIONS))
-    folder = cache.folder("models") / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+    folder = cache.folder("models") / f"smolvlm-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
     if not _is_sound(folder):
         try:
             with FileLock(folder.with_name(".lock")):
@@ -35,7 +37,7 @@ def converted(name: str, checkpoint: Path, embeddings: str, graphs: Mapping[str,
                     shutil.rmtree(draft)
                 if not _is_sound(folder):
                     shutil.rmtree(folder, ignore_errors=True)
-                    _convert(Weights(checkpoint), embeddings, graphs, folder)
+                    _convert(Weights(checkpoint), graphs, folder)
         except OSError as error:
             raise cache.unwritable(folder, error.strerror) from error
     cache.make_room([folder])
@@ -55,23 +57,31 @@ def _is_sound(folder: Path) -> bool:
         return False
 
 
-def _convert(weights: Weights, embeddings: str, graphs: Mapping[str, Callable[[Weights], Any]], folder: Path) -> None:
+def _convert(weights: Weights, graphs: Mapping[str, Callable[[Weights], Any]], folder: Path) -> None:
     with progress.task("Preparing the model for this processor (once)"), replacing(folder) as draft:
         draft.mkdir()
-        np.save(draft / "embeddings.npy", weights[embeddings].astype(np.float16))
+        np.save(draft / "embeddings.npy", weights["model.text_model.embed_tokens.weight"].astype(np.float16))
         for name, build in graphs.items():
             with (draft / f"{name}.blob").open("wb") as file:
                 file.write(ov.Core().compile_model(build(weights), "CPU", OPTIONS).export_model().getbuffer())
         (draft / "digests").write_text(_digests(draft))
 
 
-def loaded(blob: Path) -> Any:
-    """A request to run. OpenVINO picks bf16 on processors that have it, and 8-bit products on the others."""
-    try:
-        mapped = ov.Tensor(np.memmap(blob, np.uint8, "c"), shared_memory=True)
-        request = ov.Core().import_model(mapped, "CPU", OPTIONS).create_infer_request()
-    except (OSError, RuntimeError, ValueError) as error:
-        remedy = "run `readreel cache --clear`"
-        raise ModelUnavailableError(f"cannot load {blob} ({first_line(error)}): {remedy}") from error
-    request.weights = mapped  # which it reads in place, but does not keep alive
-    return request
+class Graph:
+    """A blob, ready to run. OpenVINO picks bf16 on processors that have it, and 8-bit products on the others."""
+
+    def __init__(self, blob: Path) -> None:
+        try:
+            self._mapped = np.memmap(blob, np.uint8, "c")  # which OpenVINO reads in place, but does not keep alive
+            weights = ov.Tensor(self._mapped, shared_memory=True)
+            self._request = ov.Core().import_model(weights, "CPU", OPTIONS).create_infer_request()
+        except (OSError, RuntimeError, ValueError) as error:
+            remedy = "run `readreel cache --clear`"
+            raise ModelUnavailableError(f"cannot load {blob} ({first_line(error)}): {remedy}") from error
+
+    def __call__(self, inputs: Sequence[Any]) -> Any:
+        """The outputs hold until the next call."""
+        outputs = self._request.infer(list(inputs), share_inputs=True, share_outputs=True)
+        if sys.platform == "linux":  # OpenVINO now has the weights in its own order, and need not hold them twice
+            self._mapped.base.madvise(mmap.MADV_DONTNEED)  # type: ignore[union-attr]
+        return outputs
