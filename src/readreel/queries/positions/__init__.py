@@ -1,0 +1,1 @@
+"""Where the camera was: from a photo's EXIF, a GPX track or a dashcam's stamp."""
