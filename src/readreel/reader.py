@@ -2,9 +2,10 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -201,35 +202,74 @@ class Reader:
         found.hits.sort(key=lambda hit: (isinstance(hit, Akin), -hit.score, hit.video, hit.start))
         return found
 
-    def find(self, kind: str, *paths: Sources, min_score: float = 0.5, ray: bool = False) -> Found:
-        """Every sign of a `kind`, given in plain words, in the order passed. A bad file is an entry in `errors`."""
+    def find(
+        self,
+        kind: str,
+        *paths: Sources,
+        min_score: float = 0.5,
+        ray: bool = False,
+        gpx: FilePath | None = None,
+        clock_offset: str | timedelta | None = None,
+        gpx_start: str | float | datetime | None = None,
+    ) -> Found:
+        """Every sign of a `kind`, given in plain words, in the order passed. A bad file is an entry in `errors`.
+
+        `gpx` is a track to take positions from. `clock_offset` is the camera's clock minus UTC, as "+2:00", and
+        `gpx_start` is how far into the track the video begins.
+        """
+        pieces = self._listing(kind, paths, False, min_score, ray, gpx, clock_offset, gpx_start)
+        return Found.of(piece for _, piece in sorted(pieces, key=lambda numbered: numbered[0]))
+
+    def find_each(self, kind: str, *paths: Sources, **options: Any) -> Iterator[Found]:
+        """What `find` gives, with its options, in pieces: each row, warning and error as soon as it is known."""
+        return (piece for _, piece in self._listing(kind, paths, True, **options))
+
+    def _gathered(self, paths: Sources, work: Callable[["Reader", Path], Found]) -> Found:
+        with Files() as files:
+            results = self._spread(files.all(paths), work, ray=False)
+            return Found.of(_named(result, video, files) for video, result in results)
+
+    def _listing(
+        self,
+        kind: str,
+        paths: Sources,
+        early: bool,
+        min_score: float = 0.5,
+        ray: bool = False,
+        gpx: FilePath | None = None,
+        clock_offset: str | timedelta | None = None,
+        gpx_start: str | float | datetime | None = None,
+    ) -> Iterator[tuple[int, Found]]:
+        """Each piece with its video's number, since on Ray they come as they finish."""
+        from readreel.queries.find import signs_as_found
+        from readreel.queries.positions.logbook import Logbook
+
         kind = checked_kind(kind)
         if not 0 <= min_score <= 1:
             raise UsageError(f"min_score is {min_score}: give a value from 0 to 1")
         if ray:
             self.model  # noqa: B018 (chosen here, or each worker would choose by its own hardware)
-        return self._gathered(paths, lambda reader, video: reader._listing(kind, video, min_score), ray)
 
-    def _gathered(self, paths: Sources, work: Callable[["Reader", Path], Found], ray: bool = False) -> Found:
+        def listed(reader: Reader, video: Path) -> Iterable[Found]:
+            pieces = signs_as_found(reader.clip(video), reader._judge_of(kind), min_score, logbook, early)
+            return list(pieces) if ray or not early else pieces
+
         with Files() as files:
-            videos = files.all(paths)
-            found, results = Found([], [], []), dict(self._spread(videos, work, ray))
-        for video in videos:
-            if isinstance(result := results[video], ReadreelError):
-                found.errors.append(files.reworded(result))
-            else:
-                name = files.named(video)
-                found.hits.extend(row if row.video == name else replace(row, video=name) for row in result.hits)
-                found.warnings.extend(f"{name}: {warning}" for warning in result.warnings)
-        return found
+            numbers = {video: number for number, video in enumerate(files.all(paths))}
+            logbook = Logbook.of(gpx, clock_offset, gpx_start, len(numbers))
+            for video, result in self._spread(list(numbers), listed, ray):
+                try:
+                    for piece in [result] if isinstance(result, ReadreelError) else result:
+                        yield numbers[video], _named(piece, video, files)
+                except (VideoError, UsageError, DataError) as error:
+                    yield numbers[video], _named(error, video, files)
 
-    def _listing(self, kind: str, video: Path, min_score: float) -> Found:
-        from readreel.queries.find import list_signs
+    def _judge_of(self, kind: str) -> "Judge":
         from readreel.queries.judge import Judge, model_identity
 
         judge = self._judge or Judge(kind, self.model, self._embedder, model_identity(self.model))
         self._judge = judge if judge.kind == kind else replace(judge, kind=kind)
-        return list_signs(self.clip(video), self._judge, min_score)
+        return self._judge
 
     def text(self, video: Source, at: Time = None) -> str:
         """The text on screen `at` a time, laid out as shown. Without a time, Markdown with a section for each slide."""
@@ -369,6 +409,14 @@ class Reader:
             return key, known[key]
         opened = Video(video)
         return key, Clip(opened, self.index, *opened.span(*times))
+
+
+def _named(result: Found | ReadreelError, video: Path, files: Files) -> Found:
+    if isinstance(result, ReadreelError):
+        return Found([], [], [files.reworded(result)])
+    name = files.named(video)
+    hits = [row if row.video == name else replace(row, video=name) for row in result.hits]
+    return Found(hits, [f"{name}: {warning}" for warning in result.warnings], [])
 
 
 def _part(start: Time = None, end: Time = None, region: Region = None) -> tuple[float, float, Box | None]:

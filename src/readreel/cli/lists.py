@@ -1,6 +1,7 @@
 """`readreel search` and `readreel find`, which list places in a collection."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,13 +13,23 @@ from readreel.cli.options import Json, Paths, Ray, with_settings
 from readreel.cli.output import check_output, chosen_format, destination, format_option, write
 from readreel.cli.terminal import warn
 from readreel.errors import UsageError
-from readreel.exports.formats import Options, writer
+from readreel.exports.formats import Options, formats_for, writer
 from readreel.exports.spreadsheets import HIT_COLUMNS, SIGN_COLUMNS, flat
 from readreel.queries.hits import Found
 
 Form = Annotated[str | None, format_option("hits")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 Output = Annotated[str | None, typer.Option("--output", "-o", metavar="PATH", help="Write to this file.")]
+Gpx = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Take positions from this track. Default: one beside the video.", readable=False),
+]
+ClockOffset = Annotated[
+    str | None, typer.Option(metavar="H:MM:SS", help="The camera's clock minus UTC, as +2 or -5:00:20.")
+]
+GpxStart = Annotated[
+    str | None, typer.Option(metavar="T", help="Where the video begins: m:ss into the track, or an ISO time.")
+]
 
 
 @with_settings("Scan")
@@ -43,7 +54,8 @@ def search(
     found = readreel.Reader(**settings).search(query, *paths, regex=regex, overlays=overlays, meaning=meaning)
     if not (found.hits or found.errors):
         warn(["nothing was found" + "; --meaning also finds other words for it" * (not meaning and not regex)])
-    _finish(found, query, form, output, HIT_COLUMNS)
+    _write(_reported(found, failures := Failures()), query, form, output, HIT_COLUMNS)
+    failures.exit()
 
 
 @with_settings("Model", "Server", "Scan")
@@ -55,17 +67,32 @@ def find(
     as_csv: Csv = False,
     form: Form = None,
     to: Output = None,
+    stream: Annotated[bool, typer.Option("--stream", help="Print each row as soon as it is found.")] = False,
+    gpx: Gpx = None,
+    clock_offset: ClockOffset = None,
+    gpx_start: GpxStart = None,
     ray: Ray = False,
     **settings: Any,
 ) -> None:
     """List every sign of a kind, with when and where it was passed. A run that is stopped resumes."""
     form = _chosen(form, as_json, as_csv, output := destination(to), paths)
-    found = readreel.Reader(**settings).find(kind, *paths, min_score=min_score, ray=ray)
+    if stream and not output and form not in formats_for("rows"):
+        raise UsageError(f"{form} cannot be printed row by row: save it with -o, or stream --json or --csv")
+    reader = readreel.Reader(**settings)
+    options: dict[str, Any] = {"gpx": gpx, "clock_offset": clock_offset, "gpx_start": gpx_start}
+    options |= {"min_score": min_score, "ray": ray}
+    failures = Failures()
+    if stream:
+        found = _streamed(reader.find_each(kind, *paths, **options), form, failures)
+    else:
+        found = _reported(reader.find(kind, *paths, **options), failures)
     if not (found.hits or found.errors):
         warn(["nothing was found: signs are found by their text, and a lower --min-score lists doubtful ones"])
     if form == "geojson" and (unplaced := sum(flat(hit)["latitude"] is None for hit in found.hits)):
-        warn([f"{unplaced} of {len(found.hits)} rows have no position, so a map will not show them"])
-    _finish(found, kind, form, output, SIGN_COLUMNS)
+        warn([f"{unplaced} of {len(found.hits)} rows have no position, so a map will not show them: --gpx gives one"])
+    if output or not stream:
+        _write(found, kind, form, output, SIGN_COLUMNS)
+    failures.exit()
 
 
 def _chosen(form: str | None, as_json: bool, as_csv: bool, output: Path | None, paths: Sequence[Path]) -> str:
@@ -73,12 +100,23 @@ def _chosen(form: str | None, as_json: bool, as_csv: bool, output: Path | None, 
     return chosen_format("hits", output, form, json=as_json, csv=as_csv)
 
 
-def _finish(found: Found, title: str, form: str, output: Path | None, columns: Sequence[str]) -> None:
-    failures = Failures()
+def _reported(found: Found, failures: Failures) -> Found:
     warn(found.warnings)
     for error in found.errors:
         failures.note(error)
+    return found
+
+
+def _streamed(pieces: Iterator[Found], form: str, failures: Failures) -> Found:
+    """Prints the rows, and gives them all at the end."""
+    first = list(islice(pieces, 1))  # so that a wrong request prints no header
+    printed, kept = tee(_reported(piece, failures) for piece in chain(first, pieces))
+    rows = (row for piece in printed for row in piece.hits)
+    write(writer("rows", form if form in formats_for("rows") else "table")(rows, Options(columns=SIGN_COLUMNS)), None)
+    return Found.of(kept)
+
+
+def _write(found: Found, title: str, form: str, output: Path | None, columns: Sequence[str]) -> None:
     if found.hits or not (found.errors and output):  # a failed run leaves an earlier result alone
         options = Options(folder=output.parent if output else Path(), title=title, columns=columns)
         write(writer("hits", form)(found, options), output)
-    failures.exit()

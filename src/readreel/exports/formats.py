@@ -11,7 +11,7 @@ from readreel.errors import UsageError
 from readreel.exports import annotations, answers, spreadsheets, tables, timed_text, values
 from readreel.exports.markdown import markdown
 from readreel.exports.spreadsheets import csv_lines
-from readreel.queries.hits import Found, Listed
+from readreel.queries.hits import Found, Hit, Listed
 from readreel.timeline import Reading, Timeline
 
 
@@ -24,7 +24,8 @@ class Options:
     columns: Sequence[str] = spreadsheets.HIT_COLUMNS
 
 
-Sort = Literal["timelines", "hits", "cues", "screens", "values", "answers"]
+#: "rows" are hits that are written one by one, as they come.
+Sort = Literal["timelines", "hits", "rows", "cues", "screens", "values", "answers"]
 Writer = Callable[[Any, Options], Iterable[str]]
 
 
@@ -38,6 +39,10 @@ class Format(NamedTuple):
 
 def _json_lines(records: Iterable[Any], options: Options) -> Iterator[str]:
     return (json.dumps(record.to_json()) + "\n" for record in records)
+
+
+def _hit_csv(hits: Iterable[Hit], options: Options) -> Iterator[str]:
+    return csv_lines(map(spreadsheets.flat, hits), options.columns)
 
 
 def _timed(write: Callable[[Iterable[Reading]], Iterable[str]]) -> dict[Sort, Writer]:
@@ -67,6 +72,7 @@ FORMATS = {
         {
             "timelines": lambda each, options: (tables.track_table(one, len(options.names) > 1) for one in each),
             "hits": lambda found, _: [tables.hit_table(found.hits)] if found else [],
+            "rows": lambda hits, _: tables.hit_lines(hits),
             "values": lambda series, _: values.value_table(series),
             "answers": lambda each, _: answers.answer_table(each),
         },
@@ -77,6 +83,7 @@ FORMATS = {
         {
             "timelines": _json_lines,
             "hits": lambda found, options: _json_lines(found.hits, options),
+            "rows": _json_lines,
             "screens": lambda transcript, options: _json_lines(transcript.sections, options),
             "values": lambda series, options: _json_lines(series.values, options),
             "answers": _json_lines,
@@ -86,7 +93,8 @@ FORMATS = {
         ("csv",),
         {
             "timelines": lambda each, _: csv_lines(spreadsheets.track_rows(each), spreadsheets.TRACK_COLUMNS),
-            "hits": lambda found, options: csv_lines(map(spreadsheets.flat, found.hits), options.columns),
+            "hits": lambda found, options: _hit_csv(found.hits, options),
+            "rows": _hit_csv,
             "values": lambda series, _: values.value_csv(series),
             "answers": lambda each, _: answers.answer_csv(each),
         },

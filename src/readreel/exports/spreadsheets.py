@@ -15,7 +15,8 @@ from readreel.words import printable
 TRACK_COLUMNS = ("video", "id", "text", "confidence", "start", "end", "time", *Box._fields, "overlay", "sightings")
 _PLACE = ("video", "text", "start", "end", "time", *Box._fields, "score")
 HIT_COLUMNS = (*_PLACE, "doubt")
-SIGN_COLUMNS = (*_PLACE, "sightings", "rivals", "stamp", "date", "clock", "latitude", "longitude", "notes")
+_STAMP = ("stamp", "date", "clock", "latitude", "longitude", "notes")
+SIGN_COLUMNS = (*_PLACE, "sightings", "rivals", *_STAMP, "position_source", "speed_kmh")
 
 
 def flat(hit: Hit) -> dict[str, Any]:
@@ -24,6 +25,8 @@ def flat(hit: Hit) -> dict[str, Any]:
     row |= dict(zip(Box._fields, row["box"], strict=True))
     if stamp := row.get("stamp"):
         row |= stamp | {"text": hit.text, "stamp": stamp["text"]}
+    if position := row.get("position"):
+        row |= position | {"position_source": position["source"]}
     return {
         name: " | ".join(v) if isinstance(v := row.get(name), list | tuple) else v for name in (*SIGN_COLUMNS, "doubt")
     }

@@ -1,6 +1,7 @@
 """Results as plain text in columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from rich.cells import cell_len
 
@@ -53,12 +54,29 @@ def hit_table(hits: Sequence[Hit]) -> str:
             "seen": row["sightings"],
             "text": hit.text,
             "when": f"{row['date'] or ''} {row['clock'] or ''}".strip(),
-            "where": "" if row["latitude"] is None else f"{row['latitude']}, {row['longitude']}",
+            "where": _where(row),
             "": hit.doubt or "overlay" * hit.overlay,
             "also read as": row["rivals"],
             "note": row["notes"],
+            "speed": _speed(row),
         }
         for hit, row in zip(hits, map(flat, hits), strict=True)
     ]
     used = [name for name in rows[0] if any(row[name] for row in rows)]
     return table([used, *([row[name] or "" for name in used] for row in rows)]) + "\n"
+
+
+def hit_lines(hits: Iterable[Hit]) -> Iterator[str]:
+    """A line for each as it comes, so what varies in width is last."""
+    for hit in hits:
+        row = flat(hit)
+        cells = f"{hit.score:.2f}", hit.video, f"{format_time(hit.time):>9}", hit.text, _where(row), _speed(row)
+        yield table([list(filter(None, cells))]) + "\n"
+
+
+def _where(row: dict[str, Any]) -> str:
+    return "" if row["latitude"] is None else f"{row['latitude']}, {row['longitude']}"
+
+
+def _speed(row: dict[str, Any]) -> str:
+    return "" if row["speed_kmh"] is None else f"{row['speed_kmh']:.0f} km/h"

@@ -60,6 +60,10 @@ class Index:
         text = store.get("catalogue") if store else None
         return Catalogue.of(self.scan(path)) if text is None else Catalogue(text)
 
+    def would_store(self, path: Path) -> bool:
+        """Whether its scan is still to be made, and will be kept, so that scanning it range by range wastes nothing."""
+        return (store := self._store(path)) is not None and store.get("catalogue") is None
+
     def notes(self, path: Path) -> Notes:
         """Keeps results beside the whole video's timeline, so that a long job resumes where it stopped."""
         return store.note if (store := self._store(path)) else unnoted

@@ -114,7 +114,10 @@ class Tools:
         offset: Offset = 0,
         limit: Limit = ROWS,
     ) -> CallToolResult:
-        """List every sign of a kind in the order passed, with any GPS stamp. The server's own model judges each."""
+        """List every sign of a kind in the order passed, with its position if EXIF, a GPX file or a stamp gives one.
+
+        Most are settled by their words, and the server's own model judges the rest.
+        """
         return self._hits(self.reader.find(kind, self.library.chosen(video)), offset, limit)
 
     def ask(self, question: str, video: Scope = None, start: AnyTime = None, end: AnyTime = None) -> CallToolResult:

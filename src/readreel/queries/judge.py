@@ -14,6 +14,7 @@ from readreel.models import Encoded, Prompt, VisionLanguageModel
 from readreel.models.embedder import Embedder
 from readreel.models.registry import Lazy
 from readreel.numerals import shape
+from readreel.queries.hunches import Hunches
 from readreel.queries.kinds import one_of
 from readreel.scan.assembly import GLIMPSE
 from readreel.timeline import Sign
@@ -23,10 +24,9 @@ from readreel.words import fold
 
 LONGEST_READING = 80  # characters: more cost time, and seldom change the kind
 QUESTION = READING + "Is this text {one}? Answer yes or no."
-# Nearness in meaning tips a small model's weak verdicts, and is too light to overturn a firm one.
-PULL = 4.0  # log-odds for each unit of nearness
-NEUTRAL = 0.25  # the nearness that tips neither way: lower lists more
-UNRELATED = 0.08  # the nearness under which a sign is skipped: higher is quicker, and misses more
+SETTING = "Is there {setting} in this picture? Answer yes or no."
+SETTING_LEAN = 0.6  # log-odds: higher rules out more scenes, and with them more true signs
+MOST_SWAY = 0.8  # the most that words count for against a verdict
 FIRM_NO = -2.0  # the log-odds that a blank should get: lower corrects more
 GLIMPSE_DOUBT = 0.5  # log-odds: higher drops more scraps, and more brief signs
 LEAN_ON_SIGNS = 1.5  # times the lean on a blank: higher lists fewer wrong rows, and fewer right ones
@@ -41,10 +41,14 @@ class Judge:
     embedder: Embedder
     identity: str | None = None
 
-    def nearness(self, views: Sequence[View]) -> list[float]:
-        """Of each reading to the kind, in meaning."""
-        kind, *readings = self.embedder.vectors([self.kind, *(view.reading.lower() for view in views)])
-        return [float(kind @ reading) for reading in readings]
+    @cached_property
+    def hunches(self) -> Hunches:
+        return Hunches(self.kind, self.embedder)
+
+    def sees(self, setting: str, view: View, gallery: Gallery) -> float:
+        """The model's log-odds that the view shows such a thing as "a road"."""
+        [verdict] = self._log_odds([Prompt(SETTING.format(setting=setting), gallery.pictures([view]))])
+        return verdict - SETTING_LEAN
 
     def verdicts(self, views: Sequence[View], gallery: Gallery) -> list[float]:
         """The model's log-odds that each is of the kind."""
@@ -59,13 +63,10 @@ class Judge:
 
     def _asked(self, readings: Sequence[str], pictures: Sequence[Encoded]) -> list[float]:
         questions = (QUESTION.format(lines=reading, one=one_of(self.kind)) for reading in readings)
-        prompts = [Prompt(question, [picture]) for question, picture in zip(questions, pictures, strict=True)]
+        return self._log_odds([Prompt(text, [picture]) for text, picture in zip(questions, pictures, strict=True)])
+
+    def _log_odds(self, prompts: Sequence[Prompt]) -> list[float]:
         return [math.log((yes + 1e-9) / (no + 1e-9)) for yes, no in self.model.choose(prompts, ["yes", "no"])]
-
-
-def is_unrelated(kind: str, reading: str, nearness: float) -> bool:
-    """Only words can show that: a bare number may be anything, and the vectors do not cover other scripts."""
-    return nearness < UNRELATED and all(re.search("[a-z]{2}", fold(text)) for text in (kind, reading))
 
 
 def series_of(kind: str, reading: str) -> str | None:
@@ -75,10 +76,11 @@ def series_of(kind: str, reading: str) -> str | None:
     return shape(fold(reading))
 
 
-def score(verdict: float, nearness: float, sign: Sign, is_photo: bool) -> float:
-    """A glimpse is often a scrap of some other sign, so it needs a firmer yes."""
+def score(verdict: float, chance: float, sign: Sign, is_photo: bool) -> float:
+    """`chance` is by the words alone. A glimpse is often a scrap of some other sign, so it needs a firmer yes."""
     glimpsed = sign.sightings == 1 and sign.end - sign.start < GLIMPSE and not is_photo
-    return 1 / (1 + math.exp(-verdict - PULL * (nearness - NEUTRAL) + GLIMPSE_DOUBT * glimpsed))
+    chance = min(max(chance, 1 - MOST_SWAY), MOST_SWAY)
+    return 1 / (1 + (1 / chance - 1) * math.exp(GLIMPSE_DOUBT * glimpsed - verdict))
 
 
 def model_identity(model: VisionLanguageModel) -> str | None:

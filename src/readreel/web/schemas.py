@@ -131,6 +131,14 @@ class Stamp(Text):
     notes: list[str]
 
 
+class Position(BaseModel):
+    """Where the camera was."""
+
+    latitude: float
+    longitude: float
+    source: str = Field(description="exif, gpx or stamp.")
+
+
 class Hit(Placed):
     video: str
     video_id: str
@@ -139,6 +147,8 @@ class Hit(Placed):
     sightings: int | None = Field(None, description="Only `find` fills in this and what follows.")
     rivals: list[str] = []
     stamp: Stamp | None = None
+    position: Position | None = None
+    speed_kmh: float | None = None
 
 
 class Hits(BaseModel):

@@ -8,7 +8,7 @@ from readreel.index.clip import Clip
 from readreel.queries.positions.clocks import face_value, fitting_zones, format_moment, format_offset
 from readreel.queries.positions.gpx import Route
 from readreel.queries.positions.logbook import Logbook
-from readreel.queries.positions.metadata import metadata_of
+from readreel.queries.positions.metadata import Metadata, metadata_of
 from readreel.queries.positions.overlay import stamp_at
 from readreel.queries.positions.position import Position
 
@@ -24,12 +24,11 @@ class _Unplaced(Exception):
 class Navigator:
     def __init__(self, clip: Clip, logbook: Logbook) -> None:
         self._clip, self._logbook = clip, logbook
-        self._metadata = metadata_of(clip.video)
         self.warnings: list[str] = []
 
     def at(self, time: float) -> Position | None:
         """A track is more exact than a stamp, but only one that the user named is believed against it."""
-        if self._metadata.position:
+        if self._clip.video.is_photo and self._metadata.position:
             return self._metadata.position
         stamp, stamped = stamp_at(self._clip, time), None
         if stamp and stamp.latitude is not None and stamp.longitude is not None:
@@ -40,6 +39,10 @@ class Navigator:
             self._warn(f"the GPX track and the stamp are over {DISAGREE:.0f} m apart, and the {used} is used")
             return tracked if self._logbook.route else stamped
         return tracked or stamped
+
+    @cached_property
+    def _metadata(self) -> Metadata:
+        return metadata_of(self._clip.video)
 
     @cached_property
     def _route(self) -> tuple[Route | None, bool]:
@@ -81,7 +84,9 @@ class Navigator:
         if not (clocks := (stamped := self._stamped(route, time)) or ([face_value(began) + time] if began else [])):
             raise _Unplaced("the file does not say when it was filmed: give --gpx-start")
         if offset is not None:
-            return min((clock - offset for clock in clocks), key=lambda at: max(route.times[0] - at, at - route.times[-1]))
+            return min(
+                (clock - offset for clock in clocks), key=lambda at: max(route.times[0] - at, at - route.times[-1])
+            )
         fits = [(at, zone) for at in clocks for zone in fitting_zones(route, at - time, at - time + duration)]
         if not fits:
             raise _Unplaced(f"the camera's clock is outside it ({_span(route)}): give --clock-offset or --gpx-start")
