@@ -15,7 +15,7 @@ from readreel.queries.positions.gpx import Route, read_gpx
 
 @dataclass(frozen=True)
 class Logbook:
-    """What the user said of tracks. `offset` is the camera's clock minus UTC, and `start` is the first frame's place."""
+    """What the user said of tracks. `offset` is the camera's clock minus UTC, and `start` is the first frame's."""
 
     route: Route | None = None
     offset: float | None = None

@@ -77,10 +77,10 @@ class Navigator:
         if start is not None:
             return time + (start.timestamp() if isinstance(start, datetime) else route.times[0] + start)
         if offset is None:
-            if is_own and duration and abs(route.times[-1] - route.times[0] - duration) <= SAME_LENGTH:
-                return route.times[0] + time
             if began and began.tzinfo:
                 return began.timestamp() + time
+            if is_own and duration and abs(route.times[-1] - route.times[0] - duration) <= SAME_LENGTH:
+                return route.times[0] + time
         if not (clocks := (stamped := self._stamped(route, time)) or ([face_value(began) + time] if began else [])):
             raise _Unplaced("the file does not say when it was filmed: give --gpx-start")
         if offset is not None:
