@@ -14,7 +14,7 @@ from scans import line, scan_of
 
 from readreel.errors import UsageError
 from readreel.queries.hits import Found, Listed
-from readreel.queries.judge import is_unrelated
+from readreel.queries.hunches import is_unrelated
 from readreel.queries.kinds import one_of
 from readreel.queries.repeats import without_repeats
 from readreel.reader import Reader
@@ -92,7 +92,7 @@ def test_a_sheet_shows_text_as_text(command, named, tmp_path, arguments):
 
 
 def test_a_stopped_run_resumes_but_another_model_starts_afresh(named, street, monkeypatch):
-    monkeypatch.setattr("readreel.queries.find.BATCH", 1)
+    monkeypatch.setattr("readreel.queries.sifting.BATCH", 1)
 
     def stop_at_the_third(prompt):
         if "FLORIST" in prompt.text:

@@ -53,13 +53,14 @@ def test_words_settle_what_they_can(kind, listed, doubtful, skipped):
     assert yes >= SURE > maybe >= HOPELESS > no
 
 
-@pytest.mark.parametrize(("among_shops", "rows", "portraits"), [(False, 1, 0), (True, 3, 2)])
+@pytest.mark.parametrize(("among_shops", "rows", "portraits"), [(False, 1, 0), (True, 3, 1)])
 def test_one_frame_rules_out_bare_names_where_there_is_no_shop(tmp_path, monkeypatch, among_shops, rows, portraits):
-    texts = "Zenvo", "Oakhurst Bakery", "Kolmex", "SAVE 50%"
+    """Among shops, only the smaller name needs a picture of its own."""
+    texts = "Zenvo", "Oakhurst Bakery", "Kolmexa", "SAVE 50%"
     scan = scan_of(*(line(text, y=60 * n) for n, text in enumerate(texts)))
     monkeypatch.setattr(Index, "scan", lambda *_: scan)
     draw([Caption("")], size=(640, 360)).save(tmp_path / "a.png")
-    wanted = ("Zenvo", "Kolmex", "shop front")[: 2 + among_shops]
+    wanted = ("Zenvo", "Kolmexa", "shop front")[: 2 + among_shops]
     model = FakeModel(relevance=lambda prompt: 0.99 if any(word in prompt.text for word in wanted) else 0.01)
     assert len(Reader(model=model).find("shop names", tmp_path / "a.png").hits) == rows
     assert sum(any(text in prompt.text for text in texts) for prompt, _ in model.chosen) == portraits

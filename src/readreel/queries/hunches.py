@@ -14,7 +14,8 @@ from readreel.queries.wording import genre_shares, meanings
 from readreel.words import fold, words
 
 SURE = 0.8  # the chance from which a sign is listed unseen: lower is quicker, and lists more wrong rows
-HOPELESS = 0.25  # the chance under which it is skipped unseen: higher is quicker, and misses more
+HOPELESS = 0.33  # the chance under which it is skipped unseen: higher is quicker, and misses more
+PUZZLING = 0.5  # if no genre has this chance, a few plain words may well be a name
 UNREAD = 0.4  # the chance of a text in a script that the vectors do not cover
 # For a kind that is no genre, nearness in meaning tips a small model's weak verdicts, and cannot overturn a firm one.
 PULL = 4.0  # log-odds for each unit of nearness
@@ -23,6 +24,8 @@ UNRELATED = 0.08  # the nearness under which a sign is skipped: higher is quicke
 OFF_TOPIC = 0.4  # the nearness of a kind to a genre's topics under which that genre is skipped
 FEW_WORDS = 6  # a longer text that holds the kind's words is only about it
 ON_SCREEN = 0.5  # of the texts around a sign: if so many are prose, code or measurements, it is on no street
+
+_PLAIN_WORDS = re.compile(r"(?=.{6})[^\W\d]{2,}(?: [^\W\d]{2,}){0,2}")
 
 Floats = NDArray[np.float32]
 
@@ -43,12 +46,15 @@ class Hunches:
             chances = np.where(chances < SURE, chances * HOPELESS, chances)
         # A directory or a menu holds many trades, and is no business.
         are_lists = [bool(self.genre and self.genre.business) and len(words(text)) > FEW_WORDS for text in texts]
-        return [float(chance) for chance in np.where(are_lists, np.minimum(chances, UNREAD), chances)]
+        return [round(float(chance), 4) for chance in np.where(are_lists, np.minimum(chances, UNREAD), chances)]
 
     def _of_genre(self, texts: Sequence[str], shares: Floats) -> Floats:
         assert self.genre
         likeness = [1.0 if name == self._within else self.genre.like.get(name, 0.0) for name in GENRES]
         chances = np.where(list(map(_is_foreign, texts)), UNREAD, shares @ likeness)
+        if self.genre.business:
+            are_puzzling = (shares.max(1) < PUZZLING) & [bool(_PLAIN_WORDS.fullmatch(text)) for text in texts]
+            chances = np.where(are_puzzling, np.maximum(chances, HOPELESS), chances)
         lacks_digits = [self.genre.numeric and not re.search(r"\d", text) for text in texts]
         return np.where(lacks_digits, chances * UNREAD, chances).astype(np.float32)
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from readreel import progress
 from readreel.index.clip import Clip
 from readreel.index.index import unnoted
-from readreel.queries.hunches import HOPELESS, SURE
+from readreel.queries.hunches import HOPELESS, SURE, UNREAD
 from readreel.queries.judge import Judge, score, series_of
 from readreel.queries.kinds import is_about_looks, is_anything
 from readreel.queries.namesakes import Prospect, joined
@@ -22,6 +22,8 @@ VERDICT_VERSION = 3  # raise it whenever a verdict would come out differently
 LOOK_AT_ALL = 0.3  # a `min_score` this low asks for every sign to be shown to the model
 STRETCH = 30.0  # seconds whose signs are taken to share a setting: longer is quicker, and wrong at more cuts
 LEANING = 0.6  # the chance from which a sign is looked at whatever its setting
+PLAINLY = 1.5  # the log-odds of a shop front from which a large name in that frame needs no picture of its own
+FASCIA = 0.1  # of the frame's width
 SAMPLES = 3  # of a series, judged before the rest may be skipped: fewer are quicker, and miss more
 BATCH = 32  # signs: the most work that is lost when a run is stopped
 
@@ -40,7 +42,7 @@ class Sieve:
         stretches = [list(each) for _, each in groupby(prospects, lambda each: _stretch(each.sign))]
         for stretch in progress.counted(stretches, "Judging signs", len(stretches)):
             scores = {sign.id: chance for sign, chance in stretch if self._is_settled(chance)}
-            scores |= self._shown(self._in_setting([each for each in stretch if each.sign.id not in scores]))
+            scores |= self._looked_at([each for each in stretch if each.sign.id not in scores])
             marked = ((sign, scores.get(sign.id, 0.0)) for sign, _ in stretch)
             yield from ((sign, mark) for sign, mark in marked if mark >= self._min_score)
 
@@ -59,15 +61,21 @@ class Sieve:
     def _is_settled(self, chance: float) -> bool:
         return is_anything(self._judge.kind) or (chance >= SURE and not self._sees_all)
 
-    def _in_setting(self, doubtful: list[Prospect]) -> list[Prospect]:
+    def _looked_at(self, doubtful: list[Prospect]) -> dict[int, float]:
         """A bare name is a shop's only among shops. One whole frame rules out all of a stadium's sponsors."""
         bare = [each.sign for each in doubtful if each.chance < LEANING]
         if not bare or self._sees_all or not (genre := self._judge.hunches.genre) or not genre.setting:
-            return doubtful
+            return self._shown(doubtful)
         frame = self._scenery.whole(max(bare, key=lambda sign: sign.box.area * sign.sightings).time)
         key = VERDICT_VERSION, self._judge.identity, genre.setting, frame.time
-        is_there = self._notes(key, partial(self._judge.sees, genre.setting, frame, self._gallery)) > 0
-        return [each for each in doubtful if is_there or each.chance >= LEANING]
+        verdict = self._notes(key, partial(self._judge.sees, genre.setting, frame, self._gallery))
+        scores = {
+            sign.id: score(verdict, chance, sign, self._clip.video.is_photo)
+            for sign, chance in doubtful
+            if genre.business and verdict >= PLAINLY and chance > UNREAD and _is_fascia(sign, frame)
+        }
+        rest = (each for each in doubtful if each.sign.id not in scores)
+        return scores | self._shown([each for each in rest if verdict > 0 or each.chance >= LEANING])
 
     def _shown(self, doubtful: Sequence[Prospect]) -> dict[int, float]:
         """The rest of a series such as "12 ms", "15 ms" is skipped once its first few were rejected."""
@@ -105,6 +113,11 @@ class Sieve:
 
 def _stretch(sign: Sign) -> float:
     return sign.time // STRETCH
+
+
+def _is_fascia(sign: Sign, frame: View) -> bool:
+    is_showing = sign.start <= frame.time <= sign.end
+    return is_showing and "\n" not in sign.text and sign.box_at(frame.time).width >= FASCIA * frame.crop.width
 
 
 def _identity(view: View) -> object:
