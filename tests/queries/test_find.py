@@ -132,7 +132,7 @@ def test_no_sign_is_skipped_for_its_words_if_the_kind_is_about_looks_or_is_anyth
 def test_a_series_is_given_up_only_if_its_first_signs_are_rejected(tmp_path, liked, rows, judged):
     captions = [Caption(f"Shop {n}", x=10 + 190 * (n % 2), y=52 * n + 5, size=24) for n in range(5)]
     draw(captions).save(tmp_path / "row.png")
-    assert len(Reader(model=(model := likes(liked))).find("shop names", tmp_path / "row.png").hits) == rows
+    assert len(Reader(model=(model := likes(liked))).find("retail units", tmp_path / "row.png").hits) == rows
     assert sum("Shop" in prompt.text for prompt, _ in model.chosen) == judged
 
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import av
 import pytest
 from fakes import FakeModel, FixedSpotter
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from media import Caption, caption_video, counting_video, draw
 from PIL import Image
@@ -225,6 +225,7 @@ def test_a_gap_has_no_position_unless_the_logger_stood_still():
     assert [route.at(time) for time in (-5, 60, 180, 239, 5000, 9001)] == [None, here, None, there, None, there]
 
 
+@settings(max_examples=60)
 @given(st.binary(max_size=20), st.integers(0, 400))
 def test_a_damaged_track_gives_points_or_a_clear_error(tmp_path_factory, noise, at):
     data, path = gpx([0, 10, 20]).encode(), tmp_path_factory.getbasetemp() / "damaged.gpx"

@@ -64,7 +64,7 @@ class Hunches:
         chances = np.clip(1 / (1 + np.exp(-PULL * (nearness - NEUTRAL))), HOPELESS, SURE - 0.01)
         in_topic = self._of_genre(texts, shares) if self.genre else shares @ self._is_topical
         for at, text in enumerate(texts):
-            is_off_topic = in_topic[at] < HOPELESS and nearness[at] < OFF_TOPIC and not _is_foreign(text)
+            is_off_topic = in_topic[at] < HOPELESS and nearness[at] < NEUTRAL and not _is_foreign(text)
             if self._says_so(text):
                 chances[at] = 0.9
             elif is_unrelated(self._kind, text, nearness[at]) or (is_off_topic and _has_latin(self._kind)):

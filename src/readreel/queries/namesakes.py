@@ -43,7 +43,7 @@ def joined(prospects: Sequence[Prospect], are_businesses: bool) -> list[Prospect
             for period in periods:
                 showing[period].append(len(groups))
             groups.append(prospect)
-    return sorted(groups, key=lambda group: group.sign.time)
+    return sorted(groups, key=lambda group: (group.sign.time, group.sign.id))
 
 
 def _merit(prospect: Prospect) -> float:
