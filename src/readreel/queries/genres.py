@@ -42,7 +42,7 @@ GENRES = {
         topics="distance, exit, route, city",
     ),
     "speed limit": Genre(
-        "speed limit, speed, maximum speed, speed restriction", {"round number": 0.4}, _ROAD, numeric=True
+        "speed limit, maximum speed, speed restriction", {"round number": 0.4}, _ROAD, numeric=True
     ),
     "round number": Genre(topics=_COUNTS),
     "number": Genre(topics=_COUNTS),

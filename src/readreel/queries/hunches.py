@@ -72,8 +72,8 @@ class Hunches:
         return np.asarray(chances, np.float32)
 
     def _says_so(self, text: str) -> bool:
-        said = list(map(singular, words(text)))
-        return is_plain(self._kind) and len(said) <= FEW_WORDS and set(key_words(self._kind)) <= set(said)
+        said, wanted = list(map(singular, words(text))), set(key_words(self._kind))
+        return bool(wanted) and is_plain(self._kind) and len(said) <= FEW_WORDS and wanted <= set(said)
 
     @cached_property
     def _vector(self) -> Floats:
