@@ -41,9 +41,7 @@ GENRES = {
         {"place": 0.4, "street": 0.3},
         topics="distance, exit, route, city",
     ),
-    "speed limit": Genre(
-        "speed limit, maximum speed, speed restriction", {"round number": 0.4}, _ROAD, numeric=True
-    ),
+    "speed limit": Genre("speed limit, maximum speed, speed restriction", {"round number": 0.4}, _ROAD, numeric=True),
     "round number": Genre(topics=_COUNTS),
     "number": Genre(topics=_COUNTS),
     "rule": Genre(
