@@ -14,7 +14,7 @@ from scans import line, scan_of
 
 from readreel.errors import UsageError
 from readreel.queries.hits import Found, Listed
-from readreel.queries.judge import is_unrelated
+from readreel.queries.hunches import is_unrelated
 from readreel.queries.kinds import one_of
 from readreel.queries.repeats import without_repeats
 from readreel.reader import Reader
@@ -92,7 +92,7 @@ def test_a_sheet_shows_text_as_text(command, named, tmp_path, arguments):
 
 
 def test_a_stopped_run_resumes_but_another_model_starts_afresh(named, street, monkeypatch):
-    monkeypatch.setattr("readreel.queries.find.BATCH", 1)
+    monkeypatch.setattr("readreel.queries.sifting.BATCH", 1)
 
     def stop_at_the_third(prompt):
         if "FLORIST" in prompt.text:
@@ -132,7 +132,7 @@ def test_no_sign_is_skipped_for_its_words_if_the_kind_is_about_looks_or_is_anyth
 def test_a_series_is_given_up_only_if_its_first_signs_are_rejected(tmp_path, liked, rows, judged):
     captions = [Caption(f"Shop {n}", x=10 + 190 * (n % 2), y=52 * n + 5, size=24) for n in range(5)]
     draw(captions).save(tmp_path / "row.png")
-    assert len(Reader(model=(model := likes(liked))).find("shop names", tmp_path / "row.png").hits) == rows
+    assert len(Reader(model=(model := likes(liked))).find("retail units", tmp_path / "row.png").hits) == rows
     assert sum("Shop" in prompt.text for prompt, _ in model.chosen) == judged
 
 
