@@ -60,7 +60,6 @@ class Setting:
             "in a portrait": view.kind == "portrait",
             "keywords in view": clues.overlap(view.lines),
             "view's meaning": self._meaning,
-            "view's promise": self.inquiry.share(view),
             "placement": clues.placement(quote.box if quote else view.subject, view.time) if not plan.end else 0.0,
             "end of the clip": plan.end * self.inquiry.survey.place(view.subject, view.time)[2],
         }

@@ -60,16 +60,6 @@ class Inquiry:
     def promise(self) -> NDArray[np.float64]:
         return self.prospects.promise(self.plan, self.clues, self.view_weights)
 
-    def share(self, view: View) -> float:
-        """Its part of the promise of all portraits, or of all wider views. A view that is not ranked has none."""
-        return self._shares.get(view, 0.0)
-
-    @cached_property
-    def _shares(self) -> dict[View, float]:
-        is_portrait = np.array([view.kind == "portrait" for view in self.survey.views], bool)
-        totals = [np.logaddexp.reduce(self.promise[is_portrait == kind], initial=-np.inf) for kind in (False, True)]
-        return dict(zip(self.survey.views, np.exp(self.promise - np.take(totals, is_portrait)).tolist(), strict=True))
-
     @cached_property
     def ranked(self) -> list[View]:
         return [self.survey.views[number] for number in np.argsort(-self.promise, kind="stable")]
