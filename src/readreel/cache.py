@@ -19,7 +19,7 @@ from readreel.safe_files import SCRATCH
 Shelf = Literal["index", "encodings", "models", "features"]
 DEFAULT_LIMIT_MB = 8000
 SLACK = 0.02  # of a shelf's share
-# A server or a training run fails if its model or features go, so they stay this long after their last use.
+# A server, a training run or a watch fails if its model, features or recording go, so they stay this long after use.
 HELD_SECONDS = 24 * 3600
 
 # The folder may hold a user's files too. Readreel's own are known by the digests in their names.
@@ -30,7 +30,7 @@ _MODEL = rf"[a-z][a-z0-9_-]*-{_HEX}{{16}}"
 _NETWORK_FILE = re.compile(rf".+\.(blob|npy)|digests|{_DRAFT}")
 _BESIDE_A_DATABASE = (".lock", ".sqlite-journal")  # another process may hold them
 _OWN_NAMES = {
-    "index": rf"{_HEX}{{32}}(\.note|-{_HEX}{{12}}\.(sqlite|sqlite-journal|{_HEX}+\.lock))",
+    "index": rf"{_HEX}{{32}}(\.note|\.live|-{_HEX}{{12}}\.(sqlite|sqlite-journal|{_HEX}+\.lock))",
     "encodings": rf"{_FEATURE}|({_MODEL}|texts)-{_HEX}{{16,}}\.npy",
     "models": _MODEL,
     "features": _FEATURE,
@@ -135,7 +135,8 @@ def _trim(shelf: Path, share: int, spared: set[Path]) -> None:
             entries.append((path.lstat().st_mtime, _size(path), path))
     excess = sum(size for _, size, _ in entries) - share
     for used, size, path in sorted(entries):
-        is_held = now - used < HELD_SECONDS and (shelf.name in ("models", "features") or _is_draft(path))
+        may_be_in_use = shelf.name in ("models", "features") or _is_draft(path) or path.suffix == ".live"
+        is_held = now - used < HELD_SECONDS and may_be_in_use
         if excess > 0 and path not in spared and not is_held and path.suffix not in _BESIDE_A_DATABASE:
             _remove(path)
             excess -= size

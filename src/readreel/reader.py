@@ -32,10 +32,10 @@ from readreel.scan.spotter import TextSpotter
 from readreel.settings import Settings
 from readreel.timecodes import parse_time
 from readreel.timeline import Timeline
-from readreel.video import Video
 from readreel.video.pictures import Files, Source, Sources, is_collection
 
 if TYPE_CHECKING:
+    from readreel.live.watch import Watch
     from readreel.models.checkup import Checked
     from readreel.queries.judge import Judge
     from readreel.queries.series import Series
@@ -212,7 +212,7 @@ class Reader:
 
     def _gathered(self, paths: Sources, work: Callable[["Reader", Path], Found], ray: bool = False) -> Found:
         with Files() as files:
-            videos = files.all(paths)
+            videos = files.all(paths, self.index.standing_for)
             found, results = Found([], [], []), dict(self._spread(videos, work, ray))
         for video in videos:
             if isinstance(result := results[video], ReadreelError):
@@ -273,10 +273,10 @@ class Reader:
         method = self.method
         _part(start, end)  # a wrong one is refused once, and not for each video
         with Files() as files:
-            paths = files.all(videos)
+            paths = files.all(videos, self.index.standing_for)
             if each:
                 results = self._each_alone(paths, questions, start, end)
-            elif not is_collection(videos):
+            elif len(paths) == 1 and not is_collection(videos):
                 results = (self._answer(self.clip(paths[0], start, end), question) for question in questions)
             elif isinstance(method, JoiningMethod):
                 results = self._across(method, paths, questions, start, end)
@@ -349,6 +349,19 @@ class Reader:
             model=self.model_name,
         )
 
+    def watch(self, source: FilePath, **wanted: Any) -> "Watch":
+        """Follows a stream, a camera, "-", a folder or a file. The keywords are those of `live.brief.Brief`.
+
+        It reads from when it is started, entered or iterated. Kinds and questions use this reader's model.
+        """
+        from readreel.live.brief import Brief
+        from readreel.live.watch import Watch
+
+        brief = Brief.of(**wanted)
+        brief = replace(brief, questions=[checked_question(question) for question in brief.questions])
+        own = self if "spotter" in self._objects else Reader(**vars(self.settings))  # a spotter serves one thread
+        return Watch(source, brief, own.index, lambda: (self.method, self.model))
+
     def check(self) -> Iterator["Checked"]:
         """Tries the model on drawn signs. Each result has a `check`, a `status` and a `detail` with the remedy."""
         from readreel.methods.tracked.algorithm import Tracked
@@ -365,9 +378,9 @@ class Reader:
 
     def _opened(self, video: FilePath, start: Time, end: Time, known: Mapping[object, Clip]) -> tuple[object, Clip]:
         times = [None if time is None else parse_time(time) for time in (start, end)]
-        if (key := (Path(video), file_state(video), *times)) in known:
+        if (key := (Path(video), self.index.state(Path(video)), *times)) in known:
             return key, known[key]
-        opened = Video(video)
+        opened = self.index.video(Path(video))
         return key, Clip(opened, self.index, *opened.span(*times))
 
 

@@ -19,6 +19,7 @@ from readreel.cli import (
     subtitles,
     text,
     train,
+    watch,
 )
 from readreel.cli.failures import explained
 from readreel.cli.terminal import say, watching
@@ -37,6 +38,7 @@ app.command()(subtitles.subtitles)
 app.command()(series.series)
 app.command()(lists.search)
 app.command()(lists.find)
+app.command()(watch.watch)
 app.command("eval")(evaluate.run)
 app.command()(evaluate.score)
 app.command()(evaluate.compare)

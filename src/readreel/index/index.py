@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -9,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from readreel import cache, progress
-from readreel.errors import VideoError
+from readreel.errors import UsageError, VideoError
 from readreel.geometry import Box
 from readreel.index.catalogue import Catalogue
 from readreel.index.identity import content_digest, file_state
+from readreel.index.runs import run_at, runs_of
 from readreel.index.store import Store, dump, load_timeline
 from readreel.scan.efforts import THOROUGH, Effort
 from readreel.scan.spotter import TextSpotter
@@ -42,6 +44,10 @@ class Index:
     )
 
     def scan(self, path: Path, start: float = 0.0, end: float = math.inf, region: Box | None = None) -> Timeline:
+        if run := run_at(path, self.folder):
+            if region:
+                raise UsageError(f"{path} was watched, and cannot be scanned again: leave out the region")
+            return run.timeline(start, end)
         if self.supplied:
             return self.supplied(Video(path), start, end, region)
         state, store, whole = file_state(path), self._store(path, region), not start and math.isinf(end)
@@ -53,6 +59,18 @@ class Index:
         if store and not self.folder:
             cache.make_room([store.path])
         return timeline
+
+    def standing_for(self, path: Path) -> list[Path]:
+        """What to read for a path: for a source that was watched, its runs, beside any clips that are still there."""
+        runs = [] if os.path.isfile(path) else [run.path for run in runs_of(path, self.folder)]  # noqa: PTH113
+        return [path, *runs] if not runs or path.is_dir() else runs
+
+    def video(self, path: Path) -> Video:
+        return run.video() if (run := run_at(path, self.folder)) else Video(path)
+
+    def state(self, path: Path) -> object:
+        """Changes whenever the video does."""
+        return run_at(path, self.folder) or file_state(path)
 
     def catalogue(self, path: Path) -> Catalogue:
         """What a search needs of the whole video, which loads far quicker than its scan."""
@@ -66,7 +84,7 @@ class Index:
 
     def _store(self, path: Path, region: Box | None = None) -> Store | None:
         identity = getattr(self.spotter, "identity", None)
-        if identity is None or self.supplied:
+        if identity is None or self.supplied or run_at(path, self.folder):
             return None
         folder = cache.made(self.folder) if self.folder else cache.folder("index")
         settings = repr((SCAN_VERSION, identity, self.effort, region and region.pixels()))

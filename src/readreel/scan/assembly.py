@@ -18,7 +18,12 @@ OTHER_SCRIPT = "some text is in a script that the recogniser cannot spell: name 
 
 def assembled(empty: Timeline, fragments: Iterable[Track], length: float) -> Timeline:
     """`empty` describes the video, and `length` is how many seconds of it were scanned."""
-    mended = sorted(mend(fragments), key=lambda t: (t.start, t.box.y1, t.box.x1))
+    return sorted_out(empty, mend(fragments), length)
+
+
+def sorted_out(empty: Timeline, lines: Iterable[Track], length: float) -> Timeline:
+    """The lines as they are, parted into the sure and the unclear, with their overlays and signs."""
+    mended = sorted(lines, key=lambda t: (t.start, t.box.y1, t.box.x1))
     sure = [track for track in mended if _is_read(track, not length)]
     read_ids = {id(track) for track in (*sure, *_strokes_in_captions(mended, sure))}
     read = [track for track in mended if id(track) in read_ids]

@@ -53,11 +53,11 @@ def glances(frames: Iterable[Frame], area: Box, busy_interval: float) -> Iterato
         thumbnails.append(thumbnail)
         if reference is None:
             # The detector overlooks a small line in a vast blank, and blanks need no search anyway.
-            changed, due, still = _changed_cells(cv2.erode(thumbnail, None), thumbnail, inside), True, True
-        elif (changed := _changed_cells(reference, thumbnail, inside)).any():
-            moving = _changed_cells(thumbnail, (following or _Probe([], thumbnails[-2], 0)).thumbnail, inside)
+            changed, due, still = changed_cells(cv2.erode(thumbnail, None), thumbnail, inside), True, True
+        elif (changed := changed_cells(reference, thumbnail, inside)).any():
+            moving = changed_cells(thumbnail, (following or _Probe([], thumbnails[-2], 0)).thumbnail, inside)
             # What stays as it is, or is gone again by the next probe, will not get any clearer by waiting.
-            under_way = cv2.dilate(moving & _changed_cells(reference, (following or probe).thumbnail, inside), None)
+            under_way = cv2.dilate(moving & changed_cells(reference, (following or probe).thumbnail, inside), None)
             still = frame.end - frame.time >= busy_interval or (changed & ~under_way).sum() > 0.6 * changed.sum()
             interval = np.interp(moving.mean(), (QUIET, BUSY), (max(QUIET_INTERVAL, busy_interval), busy_interval))
             waited = frame.time - passed[0].time
@@ -72,7 +72,7 @@ def glances(frames: Iterable[Frame], area: Box, busy_interval: float) -> Iterato
             continue
         if due:
             credit = max(0, credit - still)
-            yield Glance(frame, _regions(changed, CELL / probe.scale, area), still, passed, thumbnails, probe.scale)
+            yield Glance(frame, regions_of(changed, CELL / probe.scale, area), still, passed, thumbnails, probe.scale)
             reference, passed, thumbnails = thumbnail, [frame], [thumbnail]
     yield from passed[-1:]
 
@@ -82,13 +82,13 @@ def _probes(frames: Iterable[Frame]) -> Iterator[_Probe]:
     for frame in frames:
         since.append(frame)
         if frame.time - probed_at >= PROBE_INTERVAL or frame.end - frame.time >= PROBE_INTERVAL:
-            yield _Probe(since, *_thumbnail(frame))
+            yield _Probe(since, *thumbnail_of(frame))
             since, probed_at = [], frame.time
     if since:
-        yield _Probe(since, *_thumbnail(since[-1]))
+        yield _Probe(since, *thumbnail_of(since[-1]))
 
 
-def _thumbnail(frame: Frame) -> tuple[Any, float]:
+def thumbnail_of(frame: Frame) -> tuple[Any, float]:
     grey, scale = frame.grey, 1.0
     while grey.size > THUMBNAIL_SIDE**2 * 9 / 16 and min(grey.shape) > 16:
         height, width = (side // 2 for side in grey.shape)  # halving exactly is many times faster than any other ratio
@@ -101,7 +101,7 @@ def _sharpness(thumbnail: Any) -> float:
     return float(cv2.norm(cv2.Laplacian(thumbnail, cv2.CV_16S), cv2.NORM_L1))
 
 
-def _changed_cells(before: Any, after: Any, area: Box) -> Any:
+def changed_cells(before: Any, after: Any, area: Box) -> Any:
     before, after = before[area.slices()], after[area.slices()]
     difference = _peaks(cv2.absdiff(before, after))
     if difference.max() <= CHANGED:
@@ -114,7 +114,7 @@ def _peaks(picture: Any) -> Any:
     return cv2.dilate(picture, np.ones((CELL, CELL), np.uint8), anchor=(0, 0))[::CELL, ::CELL]
 
 
-def _regions(changed: Any, cell: float, area: Box) -> list[Box]:
+def regions_of(changed: Any, cell: float, area: Box) -> list[Box]:
     _, _, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(changed, np.ones((3, 7), np.uint8)))
     found = (Box(x, y, x + width, y + height) for x, y, width, height, _ in boxes[1:].tolist())
     return [box.scaled(cell).shifted(area.x1, area.y1).clipped(area) for box in found]

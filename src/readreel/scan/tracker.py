@@ -84,6 +84,16 @@ class Tracker:
         """The lines in sight at the latest glance, each as it was last found and read."""
         return [(trail.detection, trail.ballots[-1].reading) for trail in self._trails if trail.end is None]
 
+    def unfinished(self, latest: Frame) -> list[Track]:
+        """The lines that are still being followed, as they would be voted now."""
+        trails = (replace(trail, end=latest.end) if trail.end is None else trail for trail in self._trails)
+        return [track for trail in trails for track in trail.to_tracks()]
+
+    def take_ended(self) -> list[Track]:
+        """The lines that have ended since the call before. `finish` then leaves them out."""
+        ended, self._ended = self._ended, []
+        return ended
+
     def finish(self, last: Frame) -> list[Track]:
         for trail in self._trails:
             trail.end = last.end if trail.end is None else trail.end

@@ -13,13 +13,13 @@ MAX_PIXELS = 128_000_000
 MAX_SIDE = 32_000
 
 # Only formats that hold their own pictures: FFmpeg would also follow playlists and draw text files.
-_VIDEO_FORMATS = (
+VIDEO_FORMATS = (
     "mov,matroska,mpegts,mpeg,avi,asf,flv,ogg,mxf,nut,dv,rm,wtv,dhav,ivf,obu,yuv4mpegpipe,"
     "h264,hevc,m4v,mpegvideo,vc1,mjpeg,mpjpeg,gif,apng"
 )
 _PHOTO_FORMATS = "image2,jpeg_pipe,png_pipe,webp_pipe,bmp_pipe,tiff_pipe,ppm_pipe,pgm_pipe,j2k_pipe"
-_SOUND_FORMATS = "mp3,wav,flac,aac"  # opened only to say that they have no picture
-_SCHEMES = "http:", "https:", "rtsp:", "rtmp:", "ftp:", "s3:"
+SOUND_FORMATS = "mp3,wav,flac,aac"  # opened only to say that they have no picture
+_SCHEMES = "http:", "https:", "rtsp:", "rtsps:", "rtmp:", "rtmps:", "ftp:", "s3:"
 
 
 def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
@@ -30,7 +30,7 @@ def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
             f"file:{path.absolute()}",
             options={"max_pixels": str(MAX_PIXELS)},
             container_options={
-                "format_whitelist": f"{_VIDEO_FORMATS},{_PHOTO_FORMATS},{_SOUND_FORMATS}",
+                "format_whitelist": f"{VIDEO_FORMATS},{_PHOTO_FORMATS},{SOUND_FORMATS}",
                 "protocol_whitelist": "file",
                 "pattern_type": "none",
             },
@@ -39,7 +39,7 @@ def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
     except av.FFmpegError as error:
         raise VideoError(f"{path} {_why_unreadable(head)}") from error
     try:
-        return container, _main_stream(container, path)
+        return container, main_stream(container, path)
     except VideoError:
         container.close()
         raise
@@ -69,7 +69,9 @@ def check_readable(path: Path) -> bytes:
     except OSError as error:
         if not path.exists() and (scheme := path.parts[0]).lower() in _SCHEMES:
             refusal = f"only local files are read, and no {scheme}// address"
-            raise VideoError(f"{refusal}: download the video first") from error
+            raise VideoError(
+                f"{refusal}: download the video first, or follow a stream with `readreel watch`"
+            ) from error
         raise VideoError(f"cannot read {path} ({error.strerror}): check the path and its permissions") from error
     if not head:
         raise VideoError(f"{path} is empty (0 bytes): copy or download it again")
@@ -84,7 +86,7 @@ def _why_unreadable(head: bytes) -> str:
     return "is not a video or photo in a known format: convert it to MP4 or JPEG"
 
 
-def _main_stream(container: InputContainer, path: Path) -> VideoStream:
+def main_stream(container: InputContainer, path: Path) -> VideoStream:
     streams = picture_streams(container)
     if not streams:
         raise VideoError(f"{path} has no video stream: name a file with a picture")

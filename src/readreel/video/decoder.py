@@ -33,9 +33,10 @@ def from_key_frame(packets: Iterator[TimedPacket], start: float) -> Iterator[Tim
 
 
 def decode(
-    stream: VideoStream, timestamps: Timestamps, packets: Iterable[TimedPacket], damage: Damage
+    stream: VideoStream, timestamps: Timestamps, packets: Iterable[TimedPacket], damage: Damage, threads: str = "AUTO"
 ) -> Iterator[Decoded]:
-    decoder = _decoder(stream)
+    """Threads that take a frame each are the quickest, but hold pictures back, which "SLICE" does not."""
+    decoder = _decoder(stream, threads)
     waiting: deque[TimedPacket] = deque(maxlen=64)
     end, duration = 0.0, 0.0
     damaged_since = None
@@ -74,12 +75,13 @@ def decode(
         damage.add(end if damaged_since is None else damaged_since, last)
 
 
-def _decoder(stream: VideoStream) -> VideoCodecContext:
+def _decoder(stream: VideoStream, threads: str) -> VideoCodecContext:
     decoder = stream.codec_context
     has_alpha = {key.lower(): value for key, value in stream.metadata.items()}.get("alpha_mode") == "1"
     if has_alpha and decoder.name in ("vp8", "vp9"):  # FFmpeg's own decoders drop the alpha plane
         decoder = av.Codec("libvpx-vp9" if decoder.name == "vp9" else "libvpx", "r").create("video")
-    decoder.thread_type = "AUTO"
+    if not decoder.is_open:
+        decoder.thread_type = threads
     return decoder
 
 

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -12,6 +12,7 @@ from PIL import Image, ImageOps
 
 from readreel.errors import ReadreelError, UsageError, VideoError, first_line
 from readreel.frame import Pixels
+from readreel.video.address import Address
 from readreel.video.container import check_size
 from readreel.video.folders import videos_in
 
@@ -23,12 +24,13 @@ Sources: TypeAlias = "Source | Iterable[Sources]"
 class Files:
     """Gives a call's videos as paths. A picture is a file in a private folder until the call ends, however it ends.
 
-    Results and errors call the pictures `picture-1`, `picture-2` and so on.
+    Results and errors call the pictures `picture-1`, `picture-2` and so on. A stream's address loses its secrets.
     """
 
     def __init__(self) -> None:
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._count = 0
+        self._addresses: dict[str, str] = {}  # as a path spells each
 
     def __enter__(self) -> Self:
         return self
@@ -41,7 +43,9 @@ class Files:
 
     def one(self, source: Source) -> Path:
         if isinstance(source, str | os.PathLike):
-            return Path(source)
+            if (address := Address.of(source)).kind == "network":
+                self._addresses[str(Path(address.name))] = address.name
+            return Path(address.name)
         if not isinstance(source, Image.Image | np.ndarray):
             raise UsageError(f"the video is a {type(source).__name__}: give a path, a PIL image or a NumPy array")
         self._count += 1
@@ -50,15 +54,17 @@ class Files:
         Image.fromarray(pixels).save(path := self._scratch.name / name, "PNG", compress_level=1)
         return path
 
-    def all(self, sources: Sources) -> list[Path]:
+    def all(self, sources: Sources, standing_for: Callable[[Path], list[Path]] = lambda path: [path]) -> list[Path]:
         """With each folder's videos in its place."""
-        return videos_in(map(self.one, _flattened(sources)))
+        return videos_in(standing_for(self.one(source)) for source in _flattened(sources))
 
     def is_picture(self, video: str) -> bool:
-        return self.named(video) != video
+        return self._scratch is not None and self._scratch.name + os.sep in video
 
     def named(self, text: object) -> str:
         """A path, or a message with one in it, without the private folder."""
+        for spelt, address in self._addresses.items():
+            text = str(text).replace(spelt, address)
         return str(text).replace(self._scratch.name + os.sep, "") if self._scratch else str(text)
 
     def reworded(self, error: ReadreelError) -> ReadreelError:

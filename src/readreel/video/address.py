@@ -1,0 +1,73 @@
+"""What a live source is called, and the name for it that holds no secret."""
+
+import os
+import re
+import stat
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from readreel.errors import UsageError
+from readreel.words import printable
+
+SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "rtmps")
+STANDARD_INPUT = "-"
+
+_URL = re.compile(r"(?is)([a-z][a-z0-9+]+)://?(.*)")  # as a `Path`, a URL loses one of its slashes
+_CAMERA = re.compile(r"camera(:.+)?|\d\d?")
+# Any value may be a token, so only those that choose among a server's streams are shown.
+_PLAIN_KEYS = "action camera ch chan channel fps profile resolution src stream subtype"
+_IN_QUERY = re.compile(r"([^&;=]*=)?([^&;]*)")
+_IN_PATH = re.compile(r"(?i)((?:pass\w*|pwd|token|key|auth|secret|sig\w*)=)[^&;/]*")
+_RUN = re.compile(r"[\d:.T-]+")
+
+
+@dataclass(frozen=True)
+class Address:
+    """`target` is for opening it, and `name` for everything else."""
+
+    kind: Literal["network", "camera", "pipe", "folder", "file"]
+    name: str
+    target: str = field(repr=False)
+
+    @classmethod
+    def of(cls, source: str | os.PathLike[str]) -> "Address":
+        text = os.fspath(source)
+        if text == STANDARD_INPUT:
+            return cls("pipe", text, "pipe:0")
+        with suppress(OSError, ValueError):
+            mode, path = Path(text).stat().st_mode, Path(text).absolute()
+            if stat.S_ISFIFO(mode):
+                return cls("pipe", text, f"file:{path}")
+            return cls("camera" if stat.S_ISCHR(mode) else "folder" if stat.S_ISDIR(mode) else "file", text, text)
+        if url := _URL.fullmatch(text):
+            whole = f"{url[1].lower()}://{url[2]}"
+            return cls("network", _without_secrets(whole), whole)
+        if _CAMERA.fullmatch(text):
+            return cls("camera", text, text.removeprefix("camera").removeprefix(":") or "0")
+        if re.search(r":.*@", text):
+            raise UsageError("there is no such file, and an address starts with its scheme, such as rtsp://")
+        return cls("file", text, text)
+
+
+def _without_secrets(url: str) -> str:
+    """No error quotes the address: if it cannot be parsed, there is no telling which part is the password."""
+    remedy = "write it as rtsp://user:password@host:554/path, with %2F, %3F, %23 and %40 for / ? # and @ elsewhere"
+    try:
+        parts = urlsplit(url)
+        spills = ":" in parts.netloc and "@" in parts.path + parts.query + parts.fragment
+        if spills or not parts.hostname or parts.port == 0 or printable(url) != url:
+            raise ValueError
+    except ValueError:
+        raise UsageError(f"the address cannot be understood: {remedy}") from None
+    path, query = _IN_PATH.sub(r"\1***", parts.path), _IN_QUERY.sub(_shown, parts.query)
+    run = f"#{parts.fragment}" if _RUN.fullmatch(parts.fragment) else ""
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}{'?' * bool(query)}{query}{run}"
+
+
+def _shown(pair: re.Match[str]) -> str:
+    key = pair[1] or ""
+    is_plain = key[:-1].lower() in _PLAIN_KEYS.split() and re.fullmatch(r"[\w.-]*", pair[2])
+    return pair[0] if is_plain or not pair[2] else f"{key}***"
