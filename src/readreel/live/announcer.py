@@ -33,7 +33,7 @@ class Announcer:
                 sort, text, box, frame, details = finding
                 clock, number = datetime.now().astimezone(), self._bulletin.count
                 event = Event(sort, self._source, frame.time, clock, text, box, number, details, origin.clip)
-                event = replace(event, picture=self._album and self._album.add(event, finding))
+                event = replace(event, picture=self._album.add(event, finding) if self._album else None)
                 self._recording.put_events(origin.run, [event.to_json()])
                 self._bulletin.post(event)
 

@@ -35,7 +35,8 @@ class Brief:
             if not all(isinstance(each, str) for each in listed):
                 raise UsageError(f"{name} holds something other than text: give a string, or a list of them")
             given[name] = tuple(dict.fromkeys(listed))
-        brief = cls(**given | {"text": given.get("text") or not any(given[name] for name in _LISTS)})
+        given["text"] = bool(given.get("text")) or not any(given[name] for name in _LISTS)
+        brief = cls(**given)
         if not (isinstance(brief.pictures_mb, int | float) and 0 <= brief.pictures_mb < math.inf):
             raise UsageError(f"pictures_mb is {brief.pictures_mb!r}: give a number of megabytes, from 0 up")
         return brief

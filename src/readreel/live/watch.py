@@ -92,12 +92,12 @@ class Watch:
     @property
     def frame(self) -> Frame | None:
         """The newest that has been decoded."""
-        return self._sentry and self._sentry.frame
+        return self._sentry.frame if self._sentry else None
 
     @property
     def showing(self) -> list[Track]:
         """The surely read lines in sight. `box_at(frame.time)` says where each was seen last."""
-        present = self._sentry and self._sentry.present
+        present = self._sentry.present if self._sentry else None
         return [line.track for line in present.lines if line.in_sight and line.track.id] if present else []
 
     def events(self, first: int = 0, timeout: float | None = None) -> Iterator[Event]:
