@@ -63,7 +63,7 @@ def words_clip(path: Path, names: list[str], every: float, fps: int, moving: boo
     def frame(number: int) -> Image.Image:
         now, left = number / fps, abs(6 * number % 9000 - 4500)
         lines = [(name, *places[name]) for name in names if 0 <= now - shown[name] < 0.8 * every]
-        counter = f"LAP {int(now / every * 2)}", 40, 30
+        counter = f"LAP {int(now / every)}", 40, 30
         return picture([*lines, counter], landscape[:, left : left + SIZE[0]] if moving else None)
 
     write_clip(path, map(frame, range(round(len(names) * every * fps))), fps)

@@ -1,0 +1,45 @@
+"""A live source's kind, and its name without secrets."""
+
+from pathlib import Path
+
+import pytest
+
+from readreel.errors import UsageError
+from readreel.video.address import Address
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("rtsp://ann:hunter2@127.0.0.1:554/gate", "rtsp://127.0.0.1:554/gate"),
+        ("RTSP://ann:hunter2@hunter2@[::1]/gate", "rtsp://[::1]/gate"),
+        ("http://127.0.0.1/a.m3u8?token=hunter2&channel=2", "http://127.0.0.1/a.m3u8?token=***&channel=2"),
+        ("http://127.0.0.1/a?hunter2#hunter2", "http://127.0.0.1/a?***"),
+        ("http://127.0.0.1/a?src=rtsp://ann:hunter2@127.0.0.1", "http://127.0.0.1/a?src=***"),
+        ("rtsp://127.0.0.1/user=ann&password=hunter2&channel=1", "rtsp://127.0.0.1/user=ann&password=***&channel=1"),
+    ],
+)
+def test_a_name_holds_no_secret_and_names_the_same_source(source, name):
+    address = Address.of(source)
+    assert (address.kind, address.name) == ("network", name)
+    assert "hunter2" in address.target
+    assert "hunter2" not in repr(address)
+    assert Address.of(name).name == Address.of(Path(source)).name == name
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["rtsp://ann:hunter/2@127.0.0.1/a", "rtsp://ann:12#hunter@127.0.0.1/a", "ann:hunter@127.0.0.1/a", "rtsp://[hunter"],
+)
+def test_an_address_that_cannot_be_parsed_is_refused_and_not_quoted(source):
+    with pytest.raises(UsageError) as refusal:
+        Address.of(source)
+    assert "hunter" not in str(refusal.value)
+
+
+def test_each_kind_is_told_and_a_file_wins_over_a_camera(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("1").touch()
+    kinds = {"-": "pipe", ".": "folder", "1": "file", "0": "camera", "camera": "camera", "camera:2": "camera"}
+    assert {source: Address.of(source).kind for source in kinds} == kinds
+    assert [Address.of(source).target for source in ("camera", "camera:2")] == ["0", "2"]
