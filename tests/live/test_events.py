@@ -78,10 +78,10 @@ def test_a_kind_is_judged_while_the_reading_goes_on(fed, arrivals, spotter):
     def relevance(prompt):
         asked.set()
         released.wait()
-        return 0.99 if "LIMIT 40" in prompt.text else 0.01
+        return 0.99 if "SPEED 40" in prompt.text else 0.01
 
     def source():
-        captions = [Caption("SPEED LIMIT 40", 0, 1), Caption("Road works", 1.5, y=150)]
+        captions = [Caption("MAX SPEED 40", 0, 1), Caption("Road works", 1.5, y=150)]
         yield from arrivals(captions, 1.2)
         until(asked.is_set)
         yield from arrivals(captions, 2.5, 1.2)
@@ -90,7 +90,7 @@ def test_a_kind_is_judged_while_the_reading_goes_on(fed, arrivals, spotter):
     for event in fed(source(), reader, kinds="speed limit signs", words="road works"):
         events.append((event.text, event.details.get("kind")))
         released.set()
-    assert events == [("Road works", None), ("SPEED LIMIT 40", "speed limit signs")]
+    assert events == [("Road works", None), ("MAX SPEED 40", "speed limit signs")]
 
 
 class Limits:
@@ -104,7 +104,7 @@ class Limits:
 
 
 def test_a_standing_question_reports_each_change_of_its_answer(fed, arrivals, spotter):
-    texts, method = ["SPEED LIMIT 40", "Speed cameras", "ZONE LIMIT 40", "SPEED LIMIT 60"], Limits()
+    texts, method = ["SPEED LIMIT 40", "Speed trap 200", "ZONE LIMIT 40", "SPEED LIMIT 60"], Limits()
 
     def source():
         for at, text in enumerate(texts):
@@ -119,10 +119,18 @@ def test_a_standing_question_reports_each_change_of_its_answer(fed, arrivals, sp
 def test_the_default_method_answers_from_one_view_of_a_sign(fed, arrivals, spotter):
     model = FakeModel(lambda prompt: "40")
     reader = Reader(model=model, spotter=spotter, answerer="per-view")
-    [event] = fed(arrivals([Caption("SPEED LIMIT 40")], 1), reader, questions="What is the speed limit?")
+    [event] = fed(arrivals([Caption("40")], 1), reader, questions="What is the speed limit?")
     assert "40" in event.text
     assert event.box.overlaps(event.box._make((60, 60, 340, 95)))
     assert len(model.generated) == 1
+
+
+def test_a_sign_that_is_labelled_with_the_very_words_needs_no_model(fed, arrivals, spotter):
+    captions, model = [Caption("SPEED LIMIT 40", 0, 1), Caption("ONLY $45", 1)], FakeModel(relevance=lambda _: 0.01)
+    wanted = {"kinds": "speed limit signs", "questions": "What is the speed limit?"}
+    events = fed(arrivals(captions, 2), Reader(model=model, spotter=spotter), **wanted)
+    assert said(events) == [("match", "SPEED LIMIT 40"), ("answer", "40")]
+    assert model.generated == []
 
 
 def test_a_model_that_cannot_be_had_ends_the_watch(fed, arrivals, spotter):
@@ -131,4 +139,4 @@ def test_a_model_that_cannot_be_had_ends_the_watch(fed, arrivals, spotter):
 
     reader = Reader(model=FakeModel(relevance=refuse), spotter=spotter)
     with pytest.raises(ModelUnavailableError, match="no such model"):
-        list(fed(arrivals([Caption("SPEED LIMIT 40")], 1), reader, kinds="speed limit signs"))
+        list(fed(arrivals([Caption("MAX SPEED 40")], 1), reader, kinds="speed limit signs"))

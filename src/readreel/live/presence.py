@@ -8,12 +8,12 @@ from rapidfuzz import fuzz
 
 from readreel.frame import Frame
 from readreel.geometry import Box, stays_put
-from readreel.numerals import NUMBER, shape
+from readreel.numerals import CLOCK, NUMBER, shape
 from readreel.scan.assembly import GLIMPSE
 from readreel.scan.counters import LONGEST_GAP, TICK
 from readreel.scan.fragments import SURE
 from readreel.timeline import Sign, Timeline, Track
-from readreel.words import has_another_number, squeezed
+from readreel.words import has_another_number, numbers, squeezed
 
 STEADY = 0.2  # seconds for which a reading must hold: less reports words that are still being typed
 PASSED = 0.7  # seconds out of sight, after which no better look is to be expected
@@ -55,6 +55,12 @@ class Presence:
     def is_ticking(self) -> bool:
         return self.ticks and self.seconds <= 2 * TICK
 
+    @property
+    def may_be_a_stamp(self) -> bool:
+        """A time that stays put is taken for a running clock until it has stood for a while."""
+        is_clock = self.track.stays_put and self.seconds <= 2 * TICK and bool(CLOCK.search(self.text))
+        return self.track.overlay or self.is_ticking or is_clock
+
 
 @dataclass(frozen=True)
 class Present:
@@ -78,6 +84,20 @@ def place_of(lines: Sequence[Presence]) -> tuple[Box, Frame]:
 
 def text_of(lines: Iterable[Presence]) -> str:
     return " ".join(line.text for line in lines)
+
+
+def is_told(lines: Sequence[Presence], rule: object) -> bool:
+    """Whether the rule has reported this sign, and no further number has been read on it since."""
+    told = [line.marks[rule, "told"] for line in lines if (rule, "told") in line.marks]
+    return bool(told) and {*numbers(text_of(lines))} <= {*numbers(" ".join(told))}
+
+
+def tell(lines: Sequence[Presence], rule: object) -> bool:
+    """Notes that the rule reports it, unless it has done so before."""
+    is_news = not is_told(lines, rule)
+    for line in lines if is_news else ():
+        line.marks[rule, "told"] = text_of(lines)
+    return is_news
 
 
 class Memory:

@@ -1,6 +1,7 @@
 """Some signs of the present as a photo that is already scanned, which the queries and the methods take as any other."""
 
 import math
+import os
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from readreel.timeline import Sighting, Sign, Timeline, Track
 from readreel.video.stills import Stills
 
 Item = TypeVar("Item", bound=Track)
+Signs = Sequence[tuple[Sign, Sequence[Presence]]]
 
 
 class SharedSpotter:
@@ -45,13 +47,13 @@ class _Scanned(Index):
         return unnoted
 
 
-def snapshot(frame: Frame, signs: Sequence[tuple[Sign, Sequence[Presence]]], spotter: TextSpotter) -> Clip:
+def snapshot(frame: Frame, signs: Signs, spotter: TextSpotter) -> Clip:
     def held(item: Item) -> Item:
         box = item.box_at(frame.time)
         return replace(item, start=0.0, end=0.0, time=0.0, box=box, path=(Sighting(0.0, box),), overlay=False)
 
     tracks = tuple(held(line.track) for _, lines in signs for line in lines)
     size = round(frame.bounds.width), round(frame.bounds.height)
-    timeline = Timeline("now", *size, 0.0, 1.0, tracks, tuple(held(sign) for sign, _ in signs))
+    timeline = Timeline(os.devnull, *size, 0.0, 1.0, tracks, tuple(held(sign) for sign, _ in signs))
     video = Stills(timeline, lambda _: Frame(0.0, 0.0, frame.source, is_photo=True))
     return Clip(video, _Scanned(spotter, timeline=timeline))

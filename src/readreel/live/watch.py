@@ -62,7 +62,7 @@ class Watch:
         self.source = self._address.name
         self._spotter, self._bulletin, self._stop = SharedSpotter(index.spotter), Bulletin(), threading.Event()
         self._rules: list[Rule] = [*map(Words, brief.words), *map(Meter, brief.series), *[new_text] * brief.text]
-        self._desk = self._staffed(*answering()) if brief.kinds or brief.questions else None
+        self._kinds, self._answering = [*map(checked_kind, brief.kinds)], answering
         self._webhook = None if brief.webhook is None else Webhook(brief.webhook, self._bulletin)
         self._thread = threading.Thread(target=self._run, name="readreel-watch", daemon=True)
         self._starting = threading.Lock()
@@ -120,12 +120,16 @@ class Watch:
         self.wait()
 
     def _staffed(self, method: Method, model: VisionLanguageModel) -> Desk:
-        from readreel.live.inquiries import Kind, Question
+        from readreel.live.kind import Kind
+        from readreel.live.question import Question
+        from readreel.methods.tracked.planner import plan_of
         from readreel.queries.judge import Judge
 
-        brief, embedder = self._brief, Embedder()
-        self._rules += [Kind(Judge(checked_kind(kind), model, embedder), self._spotter) for kind in brief.kinds]
-        self._rules += [Question(question, method, model, self._spotter) for question in brief.questions]
+        embedder, spotter = Embedder(), self._spotter
+        self._rules += [Kind(Judge(kind, model, embedder), spotter) for kind in self._kinds]
+        self._rules += [
+            Question(each, plan_of(each, embedder), method, model, spotter) for each in self._brief.questions
+        ]
         return Desk(model, embedder, self._fail)
 
     def _fail(self, error: Exception) -> None:
@@ -138,7 +142,7 @@ class Watch:
         try:
             with ExitStack() as stack:
                 self._sentry = self._posted(stack)
-                self._warm_up()
+                self._warm_up(self._sentry.desk)
                 log.info("Watching %s", self.source)
                 self._sentry.follow(stack.enter_context(closing(self._opened())))
         except Exception as error:  # noqa: BLE001 (it is raised to whoever takes the events)
@@ -156,19 +160,20 @@ class Watch:
         if not index.folder:
             cache.make_room([file.parent])
         announcer = stack.enter_context(closing(Announcer(self.source, recording, self._bulletin, album)))
-        if self._desk:
-            self._desk.start()
-            stack.callback(self._desk.finish, self._stop, PATIENCE)
+        desk = self._staffed(*self._answering()) if brief.kinds or brief.questions else None
+        if desk:
+            desk.start()
+            stack.callback(desk.finish, self._stop, PATIENCE)
         is_folder = self._address.kind == "folder"
-        return Sentry(self._spotter, index.effort, self._rules, recording, announcer, self._desk, is_folder)
+        return Sentry(self._spotter, index.effort, self._rules, recording, announcer, desk, is_folder)
 
-    def _warm_up(self) -> None:
+    def _warm_up(self, desk: Desk | None) -> None:
         """A stream does not wait for the model to load, but a file can."""
         blank = np.zeros((64, 64, 3), np.uint8)
         self._spotter.detect(blank, 1.0)
         self._spotter.read(blank, [upright(Box(0, 0, 64, 32)).quad])
-        while self._desk and self._address.kind == "file" and not self._stop.is_set():
-            if self._desk.is_ready.wait(0.1):
+        while desk and self._address.kind == "file" and not self._stop.is_set():
+            if desk.is_ready.wait(0.1):
                 break
 
     def _opened(self) -> Generator[Arrival | Lost | Pause, None, None]:

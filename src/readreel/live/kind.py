@@ -1,0 +1,52 @@
+"""Signs of a kind, as they pass."""
+
+from collections.abc import Iterator, Sequence
+
+from readreel.live.desk import Job
+from readreel.live.event import Finding
+from readreel.live.presence import Presence, Present, is_told, place_of, tell, text_of
+from readreel.live.snapshot import snapshot
+from readreel.queries.find import list_signs
+from readreel.queries.judge import Judge
+from readreel.scan.spotter import TextSpotter
+from readreel.timeline import Sign
+from readreel.words import is_number, squeezed, words
+
+LISTED = 0.5  # the score from which a sign is of the kind
+
+
+class Kind:
+    """A sign is judged once it has settled, and again if more of it is read. Only a new number is reported twice."""
+
+    def __init__(self, judge: Judge, spotter: TextSpotter) -> None:
+        self._judge, self._spotter = judge, spotter
+        *name, last = words(judge.kind)
+        self._inscription = name if last in ("sign", "signs") else None
+
+    def __call__(self, present: Present) -> Iterator[Finding | Job]:
+        for sign, lines in present.signs:
+            if all(squeezed(line.text) in line.marks.get(self, "") for line in lines) or is_told(lines, self):
+                continue
+            if all(line.is_settled for line in lines) and not any(line.may_be_a_stamp for line in lines):
+                text = text_of(lines)
+                for line in lines:
+                    line.marks[self] = squeezed(text)
+                # A sign that says only EXIT 12 is an exit sign, which saves the seconds that a picture takes.
+                if self._inscription and self._inscription == [word for word in words(text) if not is_number(word)]:
+                    yield from self._found(lines, sign.confidence)
+                else:
+                    yield self._job(sign, lines)
+
+    def _found(self, lines: Sequence[Presence], score: float) -> list[Finding]:
+        details = {"kind": self._judge.kind, "score": round(score, 3)}
+        return [Finding("match", text_of(lines), *place_of(lines), details)] if tell(lines, self) else []
+
+    def _job(self, sign: Sign, lines: Sequence[Presence]) -> Job:
+        def is_wanted(_: float) -> bool:
+            return any(line.marks[self] == squeezed(text_of(lines)) for line in lines) and not is_told(lines, self)
+
+        def work() -> list[Finding]:
+            hits = list_signs(snapshot(place_of(lines)[1], [(sign, lines)], self._spotter), self._judge, LISTED).hits
+            return self._found(lines, hits[0].score) if hits else []
+
+        return Job(self._judge.kind, [text_of(lines)], is_wanted, work)
