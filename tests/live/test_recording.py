@@ -37,6 +37,23 @@ def test_search_and_ask_work_during_and_after_a_watch(fed, arrivals, reader, spo
     assert [track.text for track in reader.scan(STREAM, start=2.5).tracks] == ["SPEED LIMIT 40"]
 
 
+def test_the_ask_command_saves_its_evidence_from_the_stored_pictures(fed, arrivals, reader, command, tmp_path):
+    list(fed(arrivals([Caption("NORTH GATE")], 0.5)))
+    options = "--method", "fakes:LastWord", "--index", reader.settings.index, "--evidence", tmp_path, "--json"
+    [answer] = command("ask", "rtsp://ann:hunter2@127.0.0.1:1/gate", "Which gate?", *options).lines
+    assert answer["evidence"][0]["video"] == STREAM
+    assert Image.open(tmp_path / "question-1/1-crop.jpg").convert("L").getextrema()[1] > 200
+
+
+@pytest.mark.parametrize("arguments", ["scan --json", "text", "series speed", "subtitles"])
+def test_no_other_command_prints_the_password(arguments, fed, arrivals, reader, command):
+    list(fed(arrivals([Caption("Speed 40")], 1.2), pictures_mb=0))  # so that there is a warning
+    name, *rest = arguments.split()
+    finished = command(name, "rtsp://ann:hunter2@127.0.0.1:1/gate", *rest, "--index", reader.settings.index)
+    assert finished.out + finished.err
+    assert "hunter2" not in finished.out + finished.err
+
+
 def test_an_earlier_run_is_searched_under_a_name_of_its_own(fed, arrivals, reader):
     for text in ("NORTH GATE", "SOUTH GATE"):
         list(fed(arrivals([Caption(text)], 0.5)))

@@ -62,7 +62,7 @@ def ask(
             warned.update((answer.video, text) for text in answer.warnings)
             yield answer
             if evidence:
-                complain("evidence", str(save_evidence(answer.places, evidence, named=several)))
+                complain("evidence", str(save_evidence(answer.places, evidence, several, reader.index.video)))
 
     coming = answers()
     if first := next(coming, None):  # a run that gives nothing leaves an earlier result alone

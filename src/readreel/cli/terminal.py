@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from readreel import progress
@@ -29,6 +30,10 @@ def complain(level: str, message: str) -> None:
 
 def warn(warnings: Iterable[str], about: object = None) -> None:
     for warning in warnings:
+        if isinstance(about, Path):  # which may be the address of a stream, with its password
+            from readreel.video.address import Address
+
+            about = Address.of(about).name
         complain("warning", f"{about}: {warning}" if about else warning)
 
 

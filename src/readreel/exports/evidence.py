@@ -1,6 +1,6 @@
 """Evidence as pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -53,7 +53,9 @@ class Preview:
         return None
 
 
-def save_evidence(evidence: Sequence[Evidence], folder: Path, named: bool = False) -> Path:
+def save_evidence(
+    evidence: Sequence[Evidence], folder: Path, named: bool = False, opened: Callable[[Path], Video] = Video
+) -> Path:
     """Writes each frame and crop, the best first, into a new numbered folder inside `folder`, and returns it.
 
     With `named`, each file's name has its video's in it.
@@ -61,7 +63,7 @@ def save_evidence(evidence: Sequence[Evidence], folder: Path, named: bool = Fals
     target = _new_folder(folder)
     for video in dict.fromkeys(item.video for item in evidence if item.video):
         times = {rank: item.time for rank, item in enumerate(evidence, 1) if item.video == video}
-        for rank, frame in Video(video).frames_for(times):
+        for rank, frame in opened(Path(video)).frames_for(times):
             item, start = evidence[rank - 1], f"{rank}-{Path(video).stem[:LONGEST_STEM]}" if named else rank
             whole, crop = marked(frame, item.box), frame.picture(item.crop or item.box)
             for name, picture in {f"frame-{item.time:.2f}s": whole, "crop": crop}.items():

@@ -86,7 +86,8 @@ class Run:
 
 def runs_of(source: Path, index: Path | None) -> list[Run]:
     """The oldest first. A clip that is still there is left out, since a scan of it reads more."""
-    file = recording_file(Address.of(source), index)
+    address = Address.of(source)
+    source, file = Path(address.name), recording_file(address, index)
     if not os.path.isfile(file):  # noqa: PTH113 (takes a folder that cannot be read)
         return []
     rows = _rows(file, "SELECT label, clip, run, width, height, until FROM runs WHERE until > 0 ORDER BY run")
@@ -101,7 +102,8 @@ def runs_of(source: Path, index: Path | None) -> list[Run]:
 def run_at(path: Path, index: Path | None) -> Run | None:
     if os.path.isfile(path):  # noqa: PTH113 (as above)
         return None
-    sources = filter(None, [str(path), str(path).rpartition("#")[0]])
+    name = str(path)
+    sources = [name, *(name[:at] for at, letter in enumerate(name) if at and letter == "#")]
     return next((run for source in sources for run in runs_of(Path(source), index) if run.path == path), None)
 
 

@@ -1,5 +1,6 @@
 """A folder of evidence pictures, of which the oldest go when it is full."""
 
+import logging
 import re
 from collections import deque
 from datetime import UTC, datetime
@@ -9,6 +10,8 @@ from readreel.exports.evidence import marked
 from readreel.jpeg import jpeg
 from readreel.live.event import Event, Finding
 from readreel.safe_files import replacing
+
+log = logging.getLogger(__name__)
 
 QUALITY = 85
 _OWN = re.compile(r"\d{8}T\d{6}\.\d{3}Z-\d{6,}-(text|match|value|answer)\.jpg")  # no other file is ever removed
@@ -27,8 +30,13 @@ class Album:
         if not finding.box:
             return None
         path = self._folder / f"{_stamp(event.clock)}-{event.number:06}-{event.event}.jpg"
-        with replacing(path) as draft:
-            size = draft.write_bytes(jpeg(marked(finding.frame, finding.box), QUALITY))
+        try:
+            self._folder.mkdir(exist_ok=True)  # its pictures may have been carried off with it
+            with replacing(path) as draft:
+                size = draft.write_bytes(jpeg(marked(finding.frame, finding.box), QUALITY))
+        except OSError as error:
+            log.warning("The picture of event %d was not saved in %s (%s)", event.number, self._folder, error.strerror)
+            return None
         self._size += size
         while self._size > self._limit and self._files:
             name, freed = self._files.popleft()

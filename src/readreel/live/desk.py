@@ -11,7 +11,7 @@ from readreel.errors import ModelError, ModelUnavailableError
 from readreel.live.event import Finding
 from readreel.models import Prompt, VisionLanguageModel
 from readreel.models.embedder import Embedder
-from readreel.models.registry import rater_of
+from readreel.models.registry import Lazy, rater_of
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,10 @@ class Desk:
             self._changed.notify()
 
     def finish(self, stop: threading.Event, patience: float) -> None:
-        """It does the jobs that are left, unless it is stopped. Then the one in hand gets `patience` seconds."""
+        """It does the jobs that are left, unless it is stopped. Then the one in hand gets `patience` seconds.
+
+        A model that runs here gets as long as it needs, since it would abort the process if it were cut off.
+        """
         with self._changed:
             self._closed = True
             self._changed.notify()
@@ -64,6 +67,9 @@ class Desk:
         with self._changed:
             self._jobs.clear()
         self._thread.join(patience)
+        if self._thread.is_alive() and isinstance(self._model, Lazy) and not self._model.settings.base_url:
+            log.info("Waiting for the model to finish")
+            self._thread.join()
 
     def _run(self) -> None:
         try:

@@ -35,7 +35,7 @@ class Sentry:
     recording: Recording
     announcer: Announcer
     desk: Desk | None
-    names_clips: bool
+    folder: Path | None  # if the source is one
     frame: Frame | None = None  # the latest
     present: Present | None = None
     _memory: Memory = field(default_factory=Memory)
@@ -80,9 +80,10 @@ class Sentry:
             self._look(self.effort.interval if is_sparing else EAGER)
 
     def _new_run(self, frame: Frame, clip: Path | None) -> Origin:
-        label = clip.name if clip else datetime.now().isoformat(timespec="milliseconds")
+        started = datetime.now().isoformat(timespec="milliseconds")
+        label = str(clip.relative_to(self.folder or clip.parent)) if clip else started
         run = self.recording.begin(label, clip, round(frame.bounds.width), round(frame.bounds.height))
-        return Origin(run, clip if self.names_clips else None)
+        return Origin(run, clip if self.folder else None)
 
     def _look(self, interval: float) -> None:
         assert self._origin

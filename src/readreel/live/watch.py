@@ -1,5 +1,6 @@
 """A watch: started, stopped and read from any thread."""
 
+import atexit
 import logging
 import os
 import threading
@@ -73,6 +74,7 @@ class Watch:
         """Returns at once. It does nothing the second time."""
         with self._starting:
             if self._thread.ident is None:
+                atexit.register(self.__exit__)  # a thread that is cut off inside OpenVINO aborts the process
                 self._thread.start()
         return self
 
@@ -151,6 +153,7 @@ class Watch:
             self._bulletin.close()
         if self._webhook:
             self._webhook.finish(PATIENCE)
+        atexit.unregister(self.__exit__)
 
     def _posted(self, stack: ExitStack) -> Sentry:
         brief, index, limit = self._brief, self._index, self._brief.pictures_mb * 1e6
@@ -164,8 +167,8 @@ class Watch:
         if desk:
             desk.start()
             stack.callback(desk.finish, self._stop, PATIENCE)
-        is_folder = self._address.kind == "folder"
-        return Sentry(self._spotter, index.effort, self._rules, recording, announcer, desk, is_folder)
+        folder = Path(self.source) if self._address.kind == "folder" else None
+        return Sentry(self._spotter, index.effort, self._rules, recording, announcer, desk, folder)
 
     def _warm_up(self, desk: Desk | None) -> None:
         """A stream does not wait for the model to load, but a file can."""

@@ -122,6 +122,7 @@ class Connection:
                 return
         if timestamps.broke_off:
             self.cause = "the connection broke"
+            self.is_finite &= self._address.kind == "pipe"
 
     def _put(self, item: tuple[TimedPacket, float] | None) -> bool:
         while not self._closed.is_set():
