@@ -56,10 +56,13 @@ class Presence:
         return self.ticks and self.seconds <= 2 * TICK
 
     @property
+    def may_be_a_clock(self) -> bool:
+        """A time that stays put is taken for a running one until it has stood for a while."""
+        return self.track.stays_put and self.seconds <= 2 * TICK and bool(CLOCK.search(self.text))
+
+    @property
     def may_be_a_stamp(self) -> bool:
-        """A time that stays put is taken for a running clock until it has stood for a while."""
-        is_clock = self.track.stays_put and self.seconds <= 2 * TICK and bool(CLOCK.search(self.text))
-        return self.track.overlay or self.is_ticking or is_clock
+        return self.track.overlay or self.is_ticking or self.may_be_a_clock
 
 
 @dataclass(frozen=True)

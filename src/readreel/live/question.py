@@ -16,6 +16,7 @@ from readreel.methods.tracked.algorithm import Tracked
 from readreel.methods.tracked.per_view.expectation import NUMERIC
 from readreel.methods.tracked.planner.plan import Plan
 from readreel.models import VisionLanguageModel
+from readreel.numerals import NUMBER
 from readreel.queries.fields import fields_of
 from readreel.queries.figures import with_unit
 from readreel.queries.naming import scores
@@ -23,7 +24,6 @@ from readreel.scan.spotter import TextSpotter
 from readreel.views.shortlist import Room
 from readreel.words import fold, numbers, squeezed
 
-ONE_VIEW = Room(portraits=1, close_ups=0, frames=0)
 SURE_ENOUGH = 0.5  # every sign that passes is a chance to be wrong, so this is more than a file's answer needs
 LABELLED = 0.6  # the fit from which a number's own label says that it is the one asked for
 CLEAR_LEAD = 0.8  # of that fit, which no other number may reach
@@ -45,7 +45,8 @@ class Question:
         settled = [(sign, lines) for sign, lines in present.signs if all(line.is_settled for line in lines)]
         fixed = [each for each in settled if all(line.track.stays_put and line.in_sight for line in each[1])]
         passing = ([each] for each in settled if each not in fixed and not is_told(each[1], self))
-        for signs in (fixed, *passing):
+        stamps = [each for each in fixed if all(line.track.overlay or line.may_be_a_clock for line in each[1])]
+        for signs in (stamps, [each for each in fixed if each not in stamps], *passing):
             if new := [line for line in _lines(signs) if line.marks.get(self) != squeezed(line.text)]:
                 for line in new:
                     line.marks[self] = squeezed(line.text)
@@ -83,8 +84,9 @@ class Question:
 
         def work() -> list[Finding]:
             method, (box, frame) = self._method, place_of(_lines(signs))
-            if isinstance(method, Tracked) and len(signs) == 1:
-                method = replace(method, per_view=replace(method.per_view, room=ONE_VIEW))
+            if isinstance(method, Tracked):  # each view costs as much as the wait that a user will bear
+                room = Room(portraits=1, close_ups=len(signs) > 1, frames=0)
+                method = replace(method, per_view=replace(method.per_view, room=room))
             answer = method.answer(snapshot(frame, signs, self._spotter), self._question, self._model)
             if not answer.text or (answer.confidence is not None and answer.confidence < SURE_ENOUGH):
                 return []
@@ -114,8 +116,9 @@ def _lines(signs: Signs) -> list[Presence]:
 
 
 def _may_hold_a_number(text: str, nearness: float) -> bool:
-    """A bare one may be anything, and so may one among words that the vectors do not cover."""
-    return bool(numbers(text)) and (nearness > RELATED or not re.search("[a-z]{2}", fold(text)))
+    """A bare one may be anything, and so may one among words in a script that the vectors do not cover."""
+    is_foreign = any(letter.isalpha() and not letter.isascii() for letter in fold(text))
+    return bool(numbers(text) and (nearness > RELATED or NUMBER.fullmatch(text) or is_foreign))
 
 
 def _gist(answer: str) -> str:
