@@ -82,11 +82,11 @@ def test_a_reader_far_behind_goes_on_from_a_recent_key_frame(tmp_path, monkeypat
     stream = counting_video(tmp_path / "count.ts", bf="0").read_bytes()
     threading.Thread(target=pipe.write_bytes, args=[stream], daemon=True).start()
     with closing(iter(Broadcast(Address.of(pipe), threading.Event()))) as arrivals:
-        next(arrivals)
+        first = next(arrivals)
         time.sleep(1)
-        numbers = [frame_number(arrival.frame) for arrival in arrivals if isinstance(arrival, Arrival)]
+        numbers = [frame_number(arrival.frame) for arrival in (first, *arrivals) if isinstance(arrival, Arrival)]
     assert numbers[-10:] == list(range(30, 40))
-    assert len(numbers) < 39
+    assert len(numbers) < 40
 
 
 def test_clips_that_arrive_are_read_and_remembered_when_they_have_gone(clip, reader, tmp_path):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import cv2
-import numpy as np
 
 from readreel.frame import Frame
 from readreel.geometry import Box
@@ -38,8 +37,8 @@ class Lookout:
             self._thumbnails.append(thumbnail)
         inside, is_due = self._area.scaled(scale), frame.time - self._looked >= interval
         if self._reference is None:
-            wanted, still = changed_cells(cv2.erode(thumbnail, None), thumbnail, inside), True
-            self._owed = np.zeros_like(wanted)
+            wanted, still = changed_cells(cv2.erode(thumbnail, None), thumbnail, inside), False
+            self._owed, self._looked_closely = wanted, frame.time
         elif (changed := changed_cells(self._reference, thumbnail, inside)).any():
             if not is_due:
                 return None
