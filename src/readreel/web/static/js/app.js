@@ -2,8 +2,10 @@
 
 import { call } from "./api.js";
 import { busy, button, empty, field, fill, form, h, isAbort, sentence } from "./dom.js";
+import { guardDoubleClicks } from "./doubleclick.js";
 import { labelScreen } from "./label.js";
 import { libraryScreen } from "./library.js";
+import { current, memoryOfVisit } from "./navigation.js";
 import { searchScreen } from "./search.js";
 import { acceptDrops } from "./uploads.js";
 import { watchScreen } from "./watch.js";
@@ -11,13 +13,15 @@ import { watchScreen } from "./watch.js";
 const SCREENS = { "": libraryScreen, video: watchScreen, search: searchScreen, label: labelScreen };
 const main = document.querySelector("main");
 let leaving = new AbortController();
-let server;
+let [server, memory] = [null, null];
 
 const signIn = (token) => call("/session", { method: "POST", headers: { Authorization: `Bearer ${token.trim()}` } });
 
 async function show() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
+  if (memory && !main.querySelector(".loading")) memory.scroll = scrollY;
+  for (const open of document.querySelectorAll("dialog")) open.close();
   fill(main, h(".loading", busy("Loading")));
   try {
     if (location.hash.startsWith("#token=")) {
@@ -25,21 +29,23 @@ async function show() {
       history.replaceState(null, "", "#/");
       await signIn(token);
     }
+    memory = memoryOfVisit();
     server ??= await call("/server", { signal });
-    const [path, query] = location.hash.slice(2).split("?");
+    const { path, query } = current();
     const [name, part] = path.split("/");
     for (const link of document.querySelectorAll(".top nav a")) {
       link.ariaCurrent = link.hash === `#/${name === "video" ? "" : name}` ? "page" : null;
     }
     const screen = Object.hasOwn(SCREENS, name) ? SCREENS[name] : libraryScreen;
-    await screen(main, { server, signal, part, query: new URLSearchParams(query) });
+    await screen(main, { server, signal, part, query, memory });
+    if (signal.aborted) return;
   } catch (error) {
     if (isAbort(error) || signal.aborted) return;
     fill(main, error.status === 401 ? tokenForm() : brokenScreen(error));
   }
   document.title = [main.querySelector("h1")?.textContent, "readreel"].filter(Boolean).join(" · ");
   (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
-  scrollTo(0, 0);
+  scrollTo({ top: memory?.scroll ?? 0, behavior: "instant" });
 }
 
 const brokenScreen = (error) =>
@@ -53,6 +59,8 @@ const tokenForm = () =>
       "It is at the end of the link that the server printed when it started."),
     h("button.primary", "Continue"));
 
+history.scrollRestoration = "manual"; // the browser would try before the screen is drawn
 addEventListener("hashchange", show);
+guardDoubleClicks();
 acceptDrops(() => server);
 show();

@@ -22,12 +22,12 @@ export class Player extends EventTarget {
     const ratio = video.width / video.height;
     this.stage = h(".stage", { style: { aspectRatio: ratio, width: `min(100%, ${ratio} * var(--stage-height))` } });
     this.tools = h(".row");
-    this.toggle = button("", () => this.playOrPause(), "icon");
+    this.toggle = button("", () => this.playOrPause(), "icon", { "data-repeats": true });
     this.slider = h("input.slider", {
       type: "range", min: 0, max: video.duration, step: "any", value: 0, "aria-label": "Position",
       oninput: () => this.seek(this.slider.valueAsNumber),
     });
-    const step = (label, path, frames) => button(icon(path), () => this.step(frames), "icon", { "aria-label": label, title: label });
+    const step = (label, path, frames) => button(icon(path), () => this.step(frames), "icon", { "aria-label": label, title: label, "data-repeats": true });
     const transport = [this.toggle, step("Previous frame", BACK, -1), step("Next frame", ON, 1), this.#clock];
     this.element = h("section.player", { "aria-label": "Player", onkeydown: (event) => this.#key(event) },
       h(".screen", { tabindex: 0, role: "group", "aria-label": "Picture. Space plays; arrows, comma and full stop move.", onclick: () => this.playOrPause() },
