@@ -13,7 +13,7 @@ from fastapi.exceptions import RequestValidationError
 from readreel.errors import ReadreelError
 from readreel.web import failures
 from readreel.web.guard import Guard, cookie_name
-from readreel.web.routes import labels, questions, videos
+from readreel.web.routes import labels, queries, questions, search, videos
 from readreel.web.schemas import Failure, Server
 from readreel.web.service import Service
 
@@ -58,12 +58,11 @@ def create_app(service: Service, token: str | None = None) -> FastAPI:
         """Trades the token for a cookie, since a video or an image cannot send a header."""
         if token:
             secure = request.url.scheme == "https"
-            response.set_cookie(
-                cookie_name(request), token, path="/api", httponly=True, samesite="strict", secure=secure
-            )
+            # With no path, the browser takes this request's folder, under whatever prefix a proxy has added.
+            response.set_cookie(cookie_name(request), token, path=None, httponly=True, samesite="strict", secure=secure)
 
     app.include_router(videos.router, prefix="/api")  # an upload counts its own bytes; the rest read no body
-    for routes in (questions, labels):
+    for routes in (questions, search, queries, labels):
         app.include_router(routes.router, prefix="/api", max_body_size=LARGEST_BODY)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which a browser refuses for a module
     app.frontend("/", directory=Path(__file__).with_name("static"), fallback=None)

@@ -46,10 +46,16 @@ def described(error: BaseException) -> tuple[int, str]:
     return 500, printable(f"the server failed ({first_line(error)}): its terminal has the details")
 
 
+def told(request: Request, error: BaseException) -> tuple[int, str]:
+    """As a client may see it."""
+    status, detail = described(error)
+    return status, request.app.state.service.hide(detail)
+
+
 def refusal(status: int, detail: str) -> JSONResponse:
     headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}.get(status)
     return JSONResponse({"detail": detail}, status, headers)
 
 
 async def handle(request: Request, error: Exception) -> JSONResponse:
-    return refusal(*described(error))
+    return refusal(*told(request, error))

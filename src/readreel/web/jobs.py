@@ -5,7 +5,7 @@ import threading
 import time
 import traceback
 from bisect import insort
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +16,7 @@ from readreel import progress
 from readreel.errors import ReadreelError
 from readreel.reader import Reader
 from readreel.web.failures import BusyError, CancelledError
+from readreel.words import printable
 
 Result = TypeVar("Result")
 
@@ -35,14 +36,19 @@ class Step:
 
 @dataclass(eq=False)
 class Job(Generic[Result]):
-    """The lowest `rank` runs first. A job that comes `after` another waits for it, and fails if it fails."""
+    """The lowest `rank` runs first. A job that comes `after` a scan waits for it, and fails if it fails.
+
+    It also waits for the scans that it is `following`, however they end.
+    """
 
     work: Callable[[Reader], Result]
     rank: float = 0.0
     after: "Job[Any] | None" = None
+    following: "Sequence[Job[Any]]" = ()
+    video: str | None = None  # the id of the one that it is about
+    lane: "Lane" = field(init=False, repr=False)
     future: Future[Result] = field(default_factory=Future)
     started: float | None = None
-    seconds: float = 0.0  # spent running
     cancelled: bool = False
     lengthy: bool = False  # it has reported progress, so its result was not simply in the index
     steps: list[Step] = field(default_factory=list)
@@ -51,6 +57,15 @@ class Job(Generic[Result]):
     def step(self) -> Step | None:
         """The outermost that has more than one part."""
         return next((step for step in list(self.steps) if step.total != 1), None)
+
+    @property
+    def running(self) -> float:
+        """For how many seconds."""
+        return time.monotonic() - self.started if self.started else 0.0
+
+    @property
+    def awaited(self) -> "list[Job[Any]]":
+        return [job for job in (self.after, *self.following) if job and not job.future.done()]
 
     @property
     def order(self) -> tuple[float, bool]:
@@ -81,9 +96,11 @@ class Lane:
         with self._changed:
             if len(self._waiting) + bool(self._running) >= self.limit:
                 raise BusyError(f"the server is busy, with its limit of {self.limit} requests in hand: try again soon")
+            job.lane = self
             self._enqueue(job)
-        if job.after:
-            job.after.future.add_done_callback(lambda _: self._wake())
+        for other in job.awaited:
+            other.future.add_done_callback(lambda _: self._wake())
+        self._wake()  # one may have ended since the lane looked
         return job
 
     def promote(self, job: Job[Any], rank: float) -> None:
@@ -100,17 +117,31 @@ class Lane:
             self._waiting.remove(job)
         job.future.set_exception(_cancellation())
 
-    def ahead_of(self, job: Job[Any]) -> int:
+    def cancel_all(self, video: str | None = None) -> None:
+        """Those about one video, or every job."""
         with self._changed:
-            return self._waiting.index(job) + bool(self._running) if job in self._waiting else 0
+            jobs = [*self._waiting, *filter(None, [self._running])]
+        for job in jobs:
+            if video in (None, job.video):
+                self.cancel(job)
+
+    def status(self, job: Job[Any]) -> dict[str, Any]:
+        scans = job.awaited
+        step = (scans[0] if scans else job).step
+        if len(scans) > 1:
+            return {"step": f"Waiting for {len(scans)} scans", "share": None}
+        if step:
+            return {"step": printable(step.name), "share": step.share}
+        with self._changed:
+            ahead = self._waiting.index(job) + bool(self._running) if job in self._waiting else 0
+        name = "Waiting for the scan" if scans else f"Waiting: {ahead} ahead" if ahead else "Working"
+        return {"step": name, "share": None}
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
-            jobs = [*self._waiting, *filter(None, [self._running])]
             self._changed.notify_all()
-        for job in jobs:
-            self.cancel(job)
+        self.cancel_all()
         self._thread.join(timeout=10)
 
     def wait_for_lull(self) -> None:
@@ -130,7 +161,7 @@ class Lane:
     def _next(self) -> Job[Any] | None:
         with self._changed:
             while not self._closed:
-                if job := next((job for job in self._waiting if not job.after or job.after.future.done()), None):
+                if job := next((job for job in self._waiting if not job.awaited), None):
                     self._waiting.remove(job)
                     self._running, job.started = job, time.monotonic()
                     return job
@@ -139,8 +170,7 @@ class Lane:
 
     def _serve(self) -> None:
         while job := self._next():
-            began, settle = time.monotonic(), self._attempt(job)
-            job.seconds += time.monotonic() - began
+            settle = self._attempt(job)
             with self._changed:  # the place is free before anyone hears of the result
                 self._running = job.started = None
                 self._changed.notify_all()

@@ -10,9 +10,8 @@ from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
-from readreel.web.failures import CancelledError, described
-from readreel.web.jobs import Job, Lane
-from readreel.words import printable
+from readreel.web.failures import CancelledError, told
+from readreel.web.jobs import Job
 
 Result = TypeVar("Result")
 
@@ -26,33 +25,32 @@ STREAMABLE: dict[int | str, dict[str, Any]] = {
 }
 
 
-async def result_of(job: Job[Result], lane: Lane, request: Request) -> Result:
+async def result_of(job: Job[Result], request: Request) -> Result:
     try:
         async for _ in _ticks(job):
             if await request.is_disconnected():
                 raise CancelledError("the client left")
         return job.future.result()
     finally:
-        lane.cancel(job)
+        job.lane.cancel(job)
 
 
-async def reply(job: Job[Result], lane: Lane, request: Request, present: Callable[[Result], BaseModel]) -> Response:
+async def reply(job: Job[Result], request: Request, present: Callable[[Result], BaseModel]) -> Response:
     if LINES not in request.headers.get("accept", ""):
-        result = await result_of(job, lane, request)
-        return Response(present(result).model_dump_json(), media_type="application/json")
+        return Response(present(await result_of(job, request)).model_dump_json(), media_type="application/json")
 
     async def lines() -> AsyncIterator[str]:
         try:
             async for _ in _ticks(job):
-                yield json.dumps({"progress": _progress(job, lane)}) + "\n"
+                yield json.dumps({"progress": job.lane.status(job)}) + "\n"
             if error := job.future.exception():
-                yield json.dumps({"error": dict(zip(("status", "detail"), described(error), strict=True))}) + "\n"
+                yield json.dumps({"error": dict(zip(("status", "detail"), told(request, error), strict=True))}) + "\n"
             else:
                 yield f'{{"result": {present(job.future.result()).model_dump_json()}}}\n'
         finally:
-            lane.cancel(job)
+            job.lane.cancel(job)
 
-    return StreamingResponse(lines(), media_type=LINES)
+    return StreamingResponse(lines(), headers={"X-Accel-Buffering": "no"}, media_type=LINES)  # nginx would hold them
 
 
 async def _ticks(job: Job[Any]) -> AsyncIterator[None]:
@@ -64,12 +62,3 @@ async def _ticks(job: Job[Any]) -> AsyncIterator[None]:
             await asyncio.wait_for(done.wait(), TICK)
         if not job.future.done():
             yield
-
-
-def _progress(job: Job[Any], lane: Lane) -> dict[str, Any]:
-    active = job.after if job.after and not job.after.future.done() else job
-    if step := active.step:
-        return {"step": printable(step.name), "share": step.share}
-    if active.started:
-        return {"step": "Working", "share": None}
-    return {"step": f"Waiting: {lane.ahead_of(job)} ahead" if active is job else "Waiting for the scan", "share": None}

@@ -1,6 +1,7 @@
 """The shapes that the API sends. Those that the command also prints have the same fields."""
 
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -28,6 +29,8 @@ class Playable(BaseModel):
     height: int | None = None
     duration: float | None = None
     frame_rate: float | None = None
+    origin: float | None = Field(None, description="The file's own timestamp at time zero.")
+    streams: int | None = Field(None, description="Of pictures. Only the main one is read.")
 
 
 class Video(Playable):
@@ -88,6 +91,12 @@ class Scan(BaseModel):
     unclear: list[Line] = Field(description="Lines that were not read surely.")
 
 
+class Outline(BaseModel):
+    warnings: list[str]
+    tracks: list[Placed]
+    signs: list[Placed]
+
+
 class TrackPath(BaseModel):
     id: int
     start: float
@@ -97,6 +106,7 @@ class TrackPath(BaseModel):
 
 class Item(Text):
     video: str = Field(description="Its name in the library.")
+    video_id: str | None = Field(None, description="Null if it has left the library.")
     time: float
     box: Box
 
@@ -104,6 +114,9 @@ class Item(Text):
 class Evidence(Item):
     crop: Box = Field(description="What the model saw.")
     score: float | None
+
+
+Approach = Literal["candidates", "yes_no", "joint", "windows", "frames", "other"]
 
 
 class Answer(BaseModel):
@@ -114,11 +127,42 @@ class Answer(BaseModel):
     evidence: list[Evidence]
     items: list[Item] | None = Field(None, description="Of a list or a count, in order.")
     considered: list[Evidence] = Field(description="Every view that the method scored.")
+    approach: Approach = Field(
+        description="What `considered` holds. For `candidates`, `text` is the likeliest answer from that view, which "
+        "may be written nowhere, and `score` is the view's share of belief. For `yes_no`, `score` is how far the "
+        "model leans to yes. For `windows`, it is their relevance. For `joint`, they were sent in one request."
+    )
     method: str
     model: str
     fell_back: bool
     warnings: list[str]
     seconds: float = Field(description="Spent on the answer, without waiting.")
+
+    @property
+    def places(self) -> list[Item]:
+        return [*self.evidence, *(self.items or ()), *self.considered]
+
+
+class Progress(BaseModel):
+    step: str
+    share: float | None
+
+
+class Turn(BaseModel):
+    id: str
+    asked: datetime
+    question: str
+    method: str
+    video_id: str | None = Field(description="Null if the whole library was asked.")
+    state: Literal["pending", "answered", "failed"]
+    progress: Progress | None
+    text: str | None = Field(description="The answer, if there is one.")
+    confidence: float | None
+    error: str | None
+
+
+class Asked(Turn):
+    answer: Answer | None
 
 
 class Stamp(Text):
@@ -136,6 +180,7 @@ class Hit(Placed):
     video_id: str
     score: float
     doubt: Doubt | None = Field(description="Set if the text lost the vote, or was not read surely.")
+    by_meaning: bool | None = Field(None, exclude_if=lambda value: not value, description="It has other words.")
     sightings: int | None = Field(None, description="Only `find` fills in this and what follows.")
     rivals: list[str] = []
     stamp: Stamp | None = None
@@ -149,3 +194,56 @@ class Hits(BaseModel):
     searched: int
     skipped: int = Field(description="Videos that have no scan yet.")
     warnings: list[str]
+
+
+class Cell(Text):
+    box: Box
+
+
+class Table(BaseModel):
+    header: list[str]
+    rows: list[list[str]]
+    box: Box
+
+
+class Screen(Text):
+    start: float
+    end: float
+    time: float = Field(description="When it was complete.")
+    again: list[float] = Field(description="When it was returned to.")
+    rows: list[list[Cell]]
+    tables: list[Table]
+
+
+class Screens(BaseModel):
+    screens: list[Screen]
+    warnings: list[str]
+
+
+class Subtitles(BaseModel):
+    cues: list[Change]
+    warnings: list[str]
+
+
+class Value(Cell):
+    start: float
+    end: float
+    value: float | None
+    unit: str | None
+
+
+class Series(BaseModel):
+    name: str
+    values: list[Value]
+    warnings: list[str]
+
+
+class Figure(Text):
+    """`label` and `region` are what `series` takes, and `text` is the first reading."""
+
+    label: str
+    region: Box | None
+
+
+class Fields(BaseModel):
+    fields: list[Figure]

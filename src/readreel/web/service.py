@@ -1,28 +1,36 @@
 """Everything that a running server holds."""
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
-from typing import Annotated, TypeVar, cast
+from typing import Annotated, Any, TypeVar, cast
 
 import anyio
 from cachetools import LRUCache
 from fastapi import Depends, Request
 
+from readreel import cache
 from readreel.annotation.labels import Labels
-from readreel.answer import Answer
 from readreel.errors import UsageError
-from readreel.reader import Reader, checked_question
+from readreel.reader import Reader, Time, checked_question
 from readreel.settings import BUILT_IN_METHODS
 from readreel.timeline import Timeline
+from readreel.web import schemas
+from readreel.web.answers import presented
 from readreel.web.frames import Frames
+from readreel.web.history import History
 from readreel.web.jobs import Job, Lane
 from readreel.web.library import Entry, Library
+from readreel.web.outline import Outline, outline_of
+from readreel.web.privacy import PathHider
+from readreel.web.records import Records
 from readreel.web.uploads import Uploads
 
 Result = TypeVar("Result")
 
 NEED_NO_SCAN = ("sfa", "plain")
 SCANS_IN_MEMORY = 4
+READINGS_IN_MEMORY = 16
 LOOKUP_LIMIT = 256
 
 
@@ -38,38 +46,84 @@ class Service:
         self.uploads, self.labels, self.frames = uploads, labels, Frames()
         self.decoders = anyio.CapacityLimiter(2)  # thumbnails must not take every thread and core
         self.methods = list(dict.fromkeys([reader.settings.method, *BUILT_IN_METHODS]))
+        folders = [uploads.folder, *paths, *([labels.videos] if labels else [])]
+        self.hide = PathHider(folders, [cache.root(), Path.home(), Path(reader.settings.index or "")])
         self.answering = Lane(reader, queue)
         self.looking = Lane(reader.recipe(), LOOKUP_LIMIT)
         self._scanning = Lane(reader.recipe(), behind=self.answering)
-        self.library = Library(paths, uploads.folder, self._scanning)
+        self._lanes = self.answering, self.looking, self._scanning
+        self.library = Library(paths, uploads.folder, self._scanning, self._abandon)
+        self.history = History(Records(uploads.folder / ".answers"), self.library, self.answering, self.hide)
         self._readers = {reader.settings.method: reader}
         self._scans: LRUCache[str, Timeline] = LRUCache(SCANS_IN_MEMORY)
+        self._readings: LRUCache[Hashable, Any] = LRUCache(READINGS_IN_MEMORY)
+        self._readings_lock = threading.Lock()
 
-    def ask(
-        self, entry: Entry, question: str, method: str | None, start: float | str | None, end: float | str | None
-    ) -> Job[Answer]:
-        question, name = checked_question(question), method or self.methods[0]
-        if name not in self.methods:  # a method's name can be code to import, so a request never brings its own
+    def method(self, name: str | None) -> str:
+        if name and name not in self.methods:  # a method's name can be code to import, so a request brings none
             raise UsageError(f"there is no method {name!r:.60} on this server: choose {', '.join(self.methods)}")
+        return name or self.methods[0]
 
-        def answer(reader: Reader) -> Answer:
-            if name not in self._readers:
-                self._readers[name] = reader.with_settings(method=name)
-            return self._readers[name].ask(entry.path, question, start, end)
+    def ask(self, entry: Entry | None, question: str, method: str, start: Time, end: Time) -> Job[schemas.Answer]:
+        """About one video, or about all of them once their scans have ended."""
+        question = checked_question(question)
 
-        waits_for_scan = name not in NEED_NO_SCAN and not start and end is None
-        return self.answering.submit(Job(answer, after=self.library.want(entry) if waits_for_scan else None))
+        def answer(reader: Reader) -> schemas.Answer:
+            if method not in self._readers:
+                self._readers[method] = reader.with_settings(method=method)
+            asked, left_out = ([entry], 0) if entry else self.library.scanned()
+            if not asked:
+                raise UsageError("no video has been scanned: add one to the library, or resume its scan")
+            videos = entry.path if entry else [each.path for each in asked]
+            result = presented(self._readers[method].ask(videos, question, start, end), asked, job.running, self.hide)
+            result.warnings += [f"videos without a finished scan were left out: {left_out}"] * bool(left_out)
+            return result
+
+        job = Job(answer, video=entry.id if entry else None)
+        if entry is None:
+            job.following = [each.scan for each in self.library.entries() if each.scan and each.is_unscanned]
+        elif method not in NEED_NO_SCAN and not start and end is None:
+            job.after = self.library.want(entry)
+        return self.answering.submit(job)
 
     def with_scan(self, entry: Entry, use: Callable[[Timeline], Result]) -> Job[Result]:
-        def look(reader: Reader) -> Result:
-            timeline = self._scans[entry.id] = self._scans.get(entry.id) or reader.scan(entry.path)
-            return use(timeline)
+        return self._once_scanned(entry, lambda reader: use(self._timeline(reader, entry)))
 
-        return self.looking.submit(Job(look, after=self.library.want(entry)))
+    def outline(self, entry: Entry) -> Job[Outline]:
+        return self._once_scanned(
+            entry, lambda reader: outline_of(reader, entry.path, lambda: self._timeline(reader, entry))
+        )
+
+    def read_again(self, entry: Entry, what: Hashable, work: Callable[[Reader], Result]) -> Job[Result]:
+        """For work that goes through the video once more. It queues with the scans, and its result is kept a while."""
+        with self._readings_lock:
+            kept = self._readings.get((entry.id, what))
+        if kept is not None:
+            return self.looking.submit(Job(lambda _: cast("Result", kept)))
+
+        def read(reader: Reader) -> Result:
+            result = work(reader)
+            with self._readings_lock:
+                self._readings[entry.id, what] = result
+            return result
+
+        return self._scanning.submit(Job(read, entry.video.duration, video=entry.id))
 
     def close(self) -> None:
-        for lane in (self.answering, self.looking, self._scanning):
+        self.history.close()
+        for lane in self._lanes:
             lane.close()
+
+    def _once_scanned(self, entry: Entry, work: Callable[[Reader], Result]) -> Job[Result]:
+        return self.looking.submit(Job(work, after=self.library.want(entry), video=entry.id))
+
+    def _timeline(self, reader: Reader, entry: Entry) -> Timeline:
+        timeline = self._scans[entry.id] = self._scans.get(entry.id) or reader.scan(entry.path)
+        return timeline
+
+    def _abandon(self, entry: Entry) -> None:
+        for lane in self._lanes:
+            lane.cancel_all(entry.id)
 
 
 async def _service(request: Request) -> Service:

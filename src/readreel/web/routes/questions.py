@@ -1,28 +1,17 @@
-"""Questions about one video, and searches of them all."""
+"""Questions: one that the client waits for, and those that the server keeps."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from anyio.to_thread import run_sync
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from readreel.answer import Answer, Evidence
-from readreel.queries.hits import Found
-from readreel.queries.phrase import LONGEST_QUERY
-from readreel.reader import Reader
+from readreel.reader import checked_question
 from readreel.web import schemas
-from readreel.web.jobs import Job, Lane
 from readreel.web.replies import STREAMABLE, reply
-from readreel.web.routes.videos import Opened
-from readreel.web.service import Served, Service
-from readreel.words import printable
+from readreel.web.routes.videos import Opened, opened
+from readreel.web.service import Served
 
-router = APIRouter(tags=["asking"], responses=STREAMABLE)
-
-Phrase = Annotated[str, Query(min_length=1, max_length=LONGEST_QUERY)]
-Limit = Annotated[int, Query(ge=1)]
+router = APIRouter(tags=["asking"])
 
 
 class Question(BaseModel, extra="forbid"):
@@ -32,57 +21,40 @@ class Question(BaseModel, extra="forbid"):
     end: float | str | None = None
 
 
-@router.post("/videos/{id}/ask", response_model=schemas.Answer)
+class KeptQuestion(Question):
+    video_id: str | None = Field(None, description="Without it, the whole library is asked.")
+
+
+@router.post("/videos/{id}/ask", response_model=schemas.Answer, responses=STREAMABLE)
 async def ask(entry: Opened, asked: Question, service: Served, request: Request) -> Response:
-    """Answers 503 when the queue is full."""
-    job = service.ask(entry, asked.question, asked.method, asked.start, asked.end)
-
-    def present(answer: Answer) -> schemas.Answer:
-        answer = answer.with_videos(lambda _: entry.name)
-        views = {name: list(map(_view, getattr(answer, name))) for name in ("evidence", "considered")}
-        return schemas.Answer.model_validate(answer.to_json() | views | {"seconds": round(job.seconds, 3)})
-
-    return await reply(job, service.answering, request, present)
+    """Keeps nothing. Answers 503 when the queue is full."""
+    job = service.ask(entry, asked.question, service.method(asked.method), asked.start, asked.end)
+    return await reply(job, request, lambda answer: answer)
 
 
-def _view(view: Evidence) -> dict[str, Any]:
-    return view.to_json() | {"crop": (view.crop or view.box).pixels(), "score": view.score}
+@router.post("/answers", status_code=202)
+def queue_question(asked: KeptQuestion, service: Served) -> schemas.Asked:
+    """Replies at once. The question waits its turn, and its answer is stored."""
+    entry = None if asked.video_id is None else opened(asked.video_id, service)
+    question, method = checked_question(asked.question), service.method(asked.method)
+    return service.history.add(question, method, entry, service.ask(entry, question, method, asked.start, asked.end))
 
 
-@router.get("/search", response_model=schemas.Hits)
-async def search(
-    query: Phrase, service: Served, request: Request, overlays: bool = False, limit: Limit = 200
-) -> Response:
-    """Finds a word or phrase in the videos that have been scanned."""
-    return await _across_library(
-        lambda reader, paths: reader.search(query, *paths, overlays=overlays), service.looking, service, request, limit
-    )
+@router.get("/answers")
+def list_answers(
+    service: Served,
+    video_id: Annotated[str | None, Query(description="Without it, those about the whole library.")] = None,
+) -> list[schemas.Turn]:
+    """The newest first."""
+    return service.history.about(None if video_id is None else service.library.get(video_id))
 
 
-@router.get("/find", response_model=schemas.Hits)
-async def find(kind: Phrase, service: Served, request: Request, limit: Limit = 200) -> Response:
-    """Lists the signs of a kind, such as "speed limit", in the videos that have been scanned."""
-    return await _across_library(
-        lambda reader, paths: reader.find(kind, *paths), service.answering, service, request, limit
-    )
+@router.get("/answers/{id}")
+def get_answer(id: str, service: Served) -> schemas.Asked:
+    return service.history.get(id)
 
 
-async def _across_library(
-    look: Callable[[Reader, list[Path]], Found], lane: Lane, service: Service, request: Request, limit: int
-) -> Response:
-    entries = await run_sync(service.library.entries)
-    ready = {str(entry.path): entry for entry in entries if entry.state == "ready"}
-
-    def present(found: Found) -> schemas.Hits:
-        hits = [
-            schemas.Hit.model_validate(
-                hit.to_json() | {"video": ready[hit.video].name, "video_id": ready[hit.video].id}
-            )
-            for hit in found.hits[:limit]
-        ]
-        warnings = [printable(str(problem)) for problem in (*found.errors, *found.warnings)]
-        skipped = len(entries) - len(ready)
-        return schemas.Hits(hits=hits, total=len(found.hits), searched=len(ready), skipped=skipped, warnings=warnings)
-
-    job = lane.submit(Job(lambda reader: look(reader, list(map(Path, ready))) if ready else Found([], [], [])))
-    return await reply(job, lane, request, present)
+@router.delete("/answers/{id}", status_code=204)
+def remove_answer(id: str, service: Served) -> None:
+    """Also cancels a question that is pending."""
+    service.history.remove(service.history.get(id).id)

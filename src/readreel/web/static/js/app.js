@@ -1,16 +1,17 @@
 // Chooses the screen from the address. Each screen gets a signal that aborts its work when the user moves on.
 
 import { call } from "./api.js";
+import { answerScreen, askLibraryScreen } from "./asklibrary.js";
 import { busy, button, empty, field, fill, form, h, isAbort, sentence } from "./dom.js";
 import { guardDoubleClicks } from "./doubleclick.js";
 import { labelScreen } from "./label.js";
 import { libraryScreen } from "./library.js";
-import { current, memoryOfVisit } from "./navigation.js";
+import { current, memoryOfVisit, restoreScroll } from "./navigation.js";
 import { searchScreen } from "./search.js";
 import { acceptDrops } from "./uploads.js";
 import { watchScreen } from "./watch.js";
 
-const SCREENS = { "": libraryScreen, video: watchScreen, search: searchScreen, label: labelScreen };
+const SCREENS = { "": libraryScreen, video: watchScreen, ask: askLibraryScreen, answer: answerScreen, search: searchScreen, label: labelScreen };
 const main = document.querySelector("main");
 let leaving = new AbortController();
 let [server, memory] = [null, null];
@@ -45,7 +46,7 @@ async function show() {
   }
   document.title = [main.querySelector("h1")?.textContent, "readreel"].filter(Boolean).join(" · ");
   (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
-  scrollTo({ top: memory?.scroll ?? 0, behavior: "instant" });
+  restoreScroll(memory?.scroll ?? 0, main, signal);
 }
 
 const brokenScreen = (error) =>

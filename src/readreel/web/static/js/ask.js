@@ -1,57 +1,107 @@
-// The question, its answer, and the evidence.
+// The box for a question, and every question so far. One of them is open, and the address names it.
 
-import { follow, frameAddress } from "./api.js";
-import { busy, button, clock, fill, form, h, notice, oneLine, percent, sentence } from "./dom.js";
+import { answerBody, sureness } from "./answer.js";
+import { copy } from "./clipboard.js";
+import { busy, button, failure, fill, h, isAbort, toast } from "./dom.js";
+import { amend, current, link } from "./navigation.js";
 
-export function askServer(video, question, method, signal, onprogress) {
-  return follow(`/videos/${video.id}/ask`, { body: { question, method }, signal }, onprogress);
-}
+const IN_SIGHT = 4;
 
-/** `show` marks a piece of evidence in the player; `explain` is given each new answer, or null. */
-export function askPanel(video, methods, { show, explain, signal }) {
-  const result = h(".result", { "aria-live": "polite" },
-    h("p.muted", "Ask about anything that is written in the picture. The player jumps to where the answer was read."));
+/**
+ * `control` makes what goes to a place, as for `answerBody`. `opened` is given the open question and its answer,
+ * or nothing while there is none. `explain`, if given, shows how it was found.
+ */
+export function askPanel(questions, methods, { hint, example, control, opened, explain, memory }) {
+  const rows = new Map();
+  let open = current().query.get("answer");
   const input = h("input.grow", {
-    name: "question", required: true, maxlength: 2000, placeholder: "What is the speed limit?", "aria-label": "Question", "data-focus": true,
+    required: true, maxlength: 2000, placeholder: example, "aria-label": "Question", "data-focus": true,
+    value: memory.draft, oninput: () => (memory.draft = input.value),
   });
   const method = h("select", { "aria-label": "Method" }, methods.map((name) => h("option", name)));
+  const [list, refused, stale, help] = [h("ol.turns"), h(".problem"), h(".problem"), h("p.muted", hint)];
+  const earlier = button("", () => ((memory.all = true), update(), list.children[IN_SIGHT].querySelector("button").focus()), "quiet");
 
-  async function ask() {
-    const stop = new AbortController();
-    const bar = busy("Working", () => (stop.abort(), input.focus()));
-    fill(result, bar);
-    explain(null);
+  async function ask(question, by) {
+    fill(refused);
     try {
-      const answer = await askServer(video, input.value, method.value, AbortSignal.any([signal, stop.signal]), bar.update);
-      fill(result, verdict(answer), evidenceList(video, answer, show),
-        answer.warnings.map((warning) => notice("warning", sentence(warning))),
-        button("How was this found?", () => explain(answer, true), "quiet"));
-      explain(answer);
-      if (answer.answer !== null && answer.evidence.length) show(answer.evidence[0]);
-    } finally {
-      bar.remove();
+      choose((await questions.ask(question, by)).id);
+    } catch (error) {
+      if (isAbort(error)) return;
+      fill(refused, failure(error, "Not asked: ", h("q", question), " "));
+      input.value ||= question;
     }
   }
 
+  function onsubmit(event) {
+    event.preventDefault();
+    ask(input.value, method.value);
+    input.value = memory.draft = "";
+  }
+
+  function choose(id) {
+    open = id;
+    amend({ answer: id, time: null, box: null, text: null });
+    opened();
+    update();
+  }
+
+  function update() {
+    const { turns, error } = questions;
+    for (const [id, row] of rows) if (!turns.some((turn) => turn.id === id)) row.remove(), rows.delete(id);
+    turns.forEach((turn, index) => {
+      if (!rows.has(turn.id)) rows.set(turn.id, turnRow(turn));
+      const row = rows.get(turn.id);
+      if (list.children[index] !== row) list.insertBefore(row, list.children[index] ?? null); // moving one would take its focus
+      row.hidden = index >= IN_SIGHT && !memory.all && turn.id !== open && turn.state !== "pending";
+      row.update(turn);
+    });
+    const hidden = list.querySelectorAll(":scope > [hidden]").length;
+    fill(earlier, `Show earlier ones (${hidden})`).hidden = !hidden;
+    help.hidden = turns.length > 0;
+    if (Boolean(error) !== stale.hasChildNodes()) fill(stale, error && failure(error));
+  }
+
+  function turnRow({ id, question, method: by }) {
+    const [brief, body] = [h("bdi"), h(".result", { "aria-live": "polite" })];
+    const head = button([h("bdi.grow", question), by !== methods[0] && h("span.tag", by), brief], () => choose(open === id ? null : id), "turn");
+    const remove = () => questions.remove(id).then(() => (open === id && choose(null), input.focus()), (error) => toast(error.message));
+    const removal = () => button("Remove", remove, "quiet");
+    const bar = busy("Working", remove);
+    const row = h("li", h("h3", head), body);
+    let drawn;
+
+    async function drawAnswer(turn) {
+      const answer = await questions.answerOf(id);
+      if (drawn !== "answered") return;
+      const address = new URL(link(`answer/${id}`), location.href).href;
+      fill(body, answerBody(answer, control, !questions.video),
+        h(".row.wrap.actions", explain && button("How was this found?", explain, "quiet"), button("Copy link", () => copy(address, "the link"), "quiet"), removal()));
+      opened(turn, answer);
+    }
+
+    row.update = (turn) => {
+      const { state, progress, text, confidence, error } = turn;
+      const wanted = open === id ? state : null;
+      head.ariaExpanded = open === id;
+      brief.hidden = open === id;
+      brief.className = `brief ${sureness(text, confidence)}`;
+      brief.textContent = { pending: progress?.step, failed: "Failed", answered: text ?? "Not found" }[state];
+      if (progress) bar.update(progress);
+      if (wanted === drawn) return;
+      drawn = wanted;
+      if (body.contains(document.activeElement)) head.focus();
+      fill(body, wanted === "pending" && bar,
+        wanted === "failed" && [failure({ message: error }), h(".row.actions", button("Ask again", () => ask(question, by).then(() => input.focus()), "quiet"), removal())]);
+      if (wanted === "answered") drawAnswer(turn).catch((problem) => isAbort(problem) || fill(body, failure(problem)));
+    };
+    return row;
+  }
+
+  questions.addEventListener("change", update);
+  update();
+  if (open && !rows.has(open)) fill(refused, failure({ message: "that answer was removed: ask again" }));
   return h("section.card.stack.ask",
     h(".row", h("h2.grow", "Ask"), h("label.row.muted", "Method", method)),
-    form("", ask, h(".row", input, h("button.primary", "Ask"))), result);
+    h("form.row", { onsubmit, autocomplete: "off" }, input, h("button.primary", "Ask")), refused, stale, help, list, earlier);
 }
-
-export function verdict({ answer, best_guess, confidence, seconds }) {
-  const sure = confidence !== null && answer !== null;
-  return h(".verdict",
-    answer === null ? h("p.answer.declined", "Not found") : h("p.answer", { dir: "auto" }, answer),
-    answer === null && h("p.muted", "The video does not seem to show it.", best_guess !== "" && [" The best guess was ", h("q", best_guess), "."]),
-    h(".row.wrap.muted", sure && h("meter", { value: confidence, "aria-label": "Confidence" }),
-      h("span", sure && `${percent(confidence)} confident · `, `${seconds.toFixed(1)} s`)));
-}
-
-function evidenceList(video, { answer, evidence }, show) {
-  const item = (place) =>
-    h("li", button([cropImage(video, place, 160), video.duration > 0 && h("span.clock", clock(place.time)), h("bdi.grow", oneLine(place.text) || "The whole frame")],
-      () => show(place), "evidence"));
-  return evidence.length > 0 && [h("h3", answer === null ? "Nearest matches" : "Evidence"), h("ul", evidence.slice(0, 3).map(item))];
-}
-
-export const cropImage = (video, { time, crop }, size) => h("img", { src: frameAddress(video.id, time, size, crop), alt: "", loading: "lazy" });

@@ -19,12 +19,12 @@ export class Boxes {
     player.painter = (context, scale) => this.#paint(context, scale);
   }
 
-  /** Jumps to a place, and marks it for as long as its frame is on screen. */
+  /** Jumps to a place, and marks its box, if it has one, for as long as its frame is on screen. */
   mark({ time, box, text }) {
-    this.#marked = { time, box, text };
+    this.#marked = box && { time, box, text };
     this.player.stopAt(time);
-    this.player.stage.ariaLabel = `Marked: ${oneLine(text) || "a region"}`;
-    this.player.stage.role = "img";
+    this.player.stage.ariaLabel = box ? `Marked: ${oneLine(text) || "a region"}` : null;
+    this.player.stage.role = box ? "img" : null;
     this.player.stage.scrollIntoView({ block: "nearest" });
   }
 

@@ -28,7 +28,9 @@ export const field = (label, control, hint) => h("label.field", h("span", label)
 
 export const notice = (kind, ...content) => h(`.notice.${kind}`, { role: kind === "error" && "alert" }, content);
 
-export const failure = (error) => notice("error", sentence(error.message));
+export const failure = (error, ...lead) => notice("error", lead, sentence(error.message));
+
+export const warnings = (texts) => texts.map((text) => notice("warning", sentence(text)));
 
 export const empty = (title, text, ...actions) => h(".empty", h("h2", title), h("p", text), actions);
 

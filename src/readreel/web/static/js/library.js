@@ -2,21 +2,24 @@
 
 import { call, frameAddress, pause } from "./api.js";
 import { button, clock, counted, dialog, empty, failure, fill, h, icon, isAbort, percent, toast } from "./dom.js";
+import { amend } from "./navigation.js";
 import { sendFiles } from "./uploads.js";
 
 const PAGE = 48;
 const UPLOAD = "M11 16V7.8L8.4 10.4 7 9l5-5 5 5-1.4 1.4L13 7.8V16zM4 15h2v3h12v-3h2v5H4z";
 
-export async function libraryScreen(main, { server, signal }) {
+export async function libraryScreen(main, { server, signal, query, memory }) {
   const [cards, drop] = [new Map(), dropZone(server)];
   const [grid, summary, problem, footer] = [h("ul.cards"), h("span.muted.grow"), h(".problem"), h(".row.centre")];
-  const filter = h("input", { type: "search", placeholder: "Filter by name", "aria-label": "Filter by name", oninput: refreshSafely });
+  const filter = h("input", { type: "search", value: query.get("name"), placeholder: "Filter by name", "aria-label": "Filter by name" });
+  filter.oninput = () => (amend({ name: filter.value }), refreshSafely());
   const heading = h(".row.heading", h("h1", "Library"), summary, filter);
-  let [limit, asked, shown] = [PAGE, 0, ""];
+  let [asked, shown] = [0, ""];
+  memory.limit ??= PAGE;
 
   async function refresh() {
     const turn = ++asked;
-    const { videos, total, unscanned } = await call("/videos", { query: { name: filter.value, limit }, signal });
+    const { videos, total, unscanned } = await call("/videos", { query: { name: filter.value, limit: memory.limit }, signal });
     if (turn !== asked) return;
     heading.hidden = !total && !filter.value;
     drop.classList.toggle("alone", heading.hidden);
@@ -26,11 +29,14 @@ export async function libraryScreen(main, { server, signal }) {
       cards.get(video.id).update(video);
     }
     const wanted = `${total} ${videos.map(({ id }) => id)} ${!filter.value}`;
-    if (wanted === shown) return; // laying the cards out again would take the focus away
+    if (wanted === shown) return;
     shown = wanted;
+    const [focused, before] = [document.activeElement, grid.childElementCount];
+    const wasOnMore = footer.contains(focused);
     fill(grid, videos.map(({ id }) => cards.get(id)));
+    (wasOnMore ? grid.children[before]?.querySelector("a") : grid.contains(focused) && focused)?.focus?.({ preventScroll: true });
     fill(footer,
-      total > videos.length && button("Show more", () => ((limit += PAGE), refreshSafely())),
+      total > videos.length && button("Show more", () => ((memory.limit += PAGE), refreshSafely())),
       !total && filter.value !== "" && empty("No video has that name", "To look for words inside the videos, use Search."));
   }
 
@@ -64,7 +70,7 @@ function card({ id, name, uploaded }, refresh) {
   const scan = button("", () => act(running ? "DELETE" : "POST", "/scan"), "quiet");
   const remove = () => {
     const confirm = button("Remove", () => (asking.close(), act("DELETE", "")), "danger");
-    const asking = dialog("Remove this upload?", h("p", `The server's copy of ${name} will be deleted.`), confirm);
+    const asking = dialog("Remove this upload?", h("p", `The server's copy of ${name} will be deleted, and its answers with it.`), confirm);
   };
   const element = h("li.card.tile",
     h("a", { href: `#/video/${id}` }, poster, h("strong", { title: name }, name)), bar,

@@ -32,3 +32,17 @@ export function amend(changes) {
 
 /** Draws the screen anew from its address. */
 export const redraw = () => dispatchEvent(new HashChangeEvent("hashchange"));
+
+/** Opens a video with a place marked. */
+export const placeLink = ({ video_id, time, box, text }) => link(`video/${video_id}`, { time, box, text });
+
+/** Scrolls to `top` as soon as the screen has grown tall enough, unless the user acts first. */
+export function restoreScroll(top, main, signal) {
+  const go = () => (scrollTo({ top, behavior: "instant" }), Math.abs(scrollY - top) < 1 && stop());
+  const growing = new ResizeObserver(go);
+  const stop = () => growing.disconnect();
+  growing.observe(main);
+  signal.addEventListener("abort", stop);
+  for (const name of ["wheel", "pointerdown", "keydown"]) addEventListener(name, stop, { signal, passive: true });
+  go();
+}

@@ -6,17 +6,26 @@ import { h } from "./dom.js";
 /** `changed` is called whenever the time or the state does; `unplayable`, if the browser gives up. */
 export class NativePicture {
   #shown = 0;
+  /** The browser's clock less ours. Some keep a file's first timestamp and some start at zero: the first frame tells. */
+  #offset;
+  /** A seek that is still to be made. */
+  #wanted = null;
+  #unplayable;
 
   constructor(video, changed, unplayable) {
+    [this.#offset, this.#unplayable] = [video.origin > 0.001 ? null : 0, unplayable];
     const element = (this.element = h("video", { src: address(`/videos/${video.id}/file`), preload: "auto", playsinline: true }));
     element.onerror = unplayable;
     // A browser that lacks the codec may still play the sound, and some ignore rotation or the shape of pixels.
     element.onloadedmetadata = () => {
       if (!(Math.abs(element.videoWidth / element.videoHeight / (video.width / video.height) - 1) < 0.02)) unplayable();
+      else if (this.#offset === null && !element.requestVideoFrameCallback) unplayable();
     };
     element.onplay = element.onpause = element.onseeked = element.ontimeupdate = changed;
     const onframe = (_, { mediaTime }) => {
       this.#shown = mediaTime;
+      this.#offset ??= mediaTime > video.origin - 0.002 ? video.origin : 0;
+      if (this.#wanted !== null) this.seek(this.#wanted);
       changed();
       element.requestVideoFrameCallback(onframe);
     };
@@ -25,8 +34,9 @@ export class NativePicture {
 
   /** While playing, the time of the frame on screen, which keeps boxes on their text. */
   get time() {
+    if (this.#wanted !== null || this.#offset === null) return this.#wanted ?? 0;
     const { currentTime } = this.element;
-    return this.playing && Math.abs(currentTime - this.#shown) < 0.2 ? this.#shown : currentTime;
+    return Math.max(0, (this.playing && Math.abs(currentTime - this.#shown) < 0.2 ? this.#shown : currentTime) - this.#offset);
   }
 
   get playing() {
@@ -34,7 +44,12 @@ export class NativePicture {
   }
 
   seek(time) {
-    this.element.currentTime = time + 0.002; // times are rounded to the millisecond, maybe into the frame before
+    this.#wanted = time;
+    if (this.#offset === null) return;
+    // Such a browser may also take the file for shorter than it is, and never reach its end.
+    if (this.#offset > 0.2 && time + this.#offset > this.element.duration + 0.01) return this.#unplayable();
+    this.#wanted = null;
+    this.element.currentTime = time + this.#offset + 0.002; // times are rounded to the millisecond, maybe into the frame before
   }
 
   play() {
@@ -46,7 +61,7 @@ export class NativePicture {
   }
 
   close() {
-    this.element.onerror = null;
+    this.element.onerror = this.#wanted = null;
     this.element.removeAttribute("src");
     this.element.load(); // frees the connection, of which a browser has few
   }

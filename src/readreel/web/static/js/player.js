@@ -34,7 +34,8 @@ export class Player extends EventTarget {
         this.stage, this.#note),
       video.duration > 0 && this.slider,
       h(".row.controls", h(".row.grow", video.duration > 0 && transport), this.tools));
-    if (video.duration) this.#use(new NativePicture(video, this.redraw, () => this.#useFrames()));
+    if (video.streams > 1) this.#useFrames("This file has several video streams, so these are frames of the one that was read, without sound");
+    else if (video.duration) this.#use(new NativePicture(video, this.redraw, () => this.#useFrames()));
     else this.#useFrames();
     const resized = new ResizeObserver(this.redraw);
     resized.observe(this.stage);
@@ -84,13 +85,13 @@ export class Player extends EventTarget {
     fill(this.stage, picture.element, this.#canvas);
   }
 
-  #useFrames() {
+  #useFrames(why = "Your browser cannot play this file, so these are its frames, without sound") {
     const time = this.#picture?.time ?? 0;
     const say = (text) => Object.assign(this.#note, { hidden: false, textContent: text });
     this.#picture?.close();
     this.#use(new FramePicture(this.video, this.redraw, () => say("This frame could not be fetched")));
     this.#picture.seek(time);
-    if (this.video.duration) say("Your browser cannot play this file, so these are its frames, without sound");
+    if (this.video.duration) say(why);
   }
 
   #key(event) {

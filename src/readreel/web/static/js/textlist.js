@@ -1,4 +1,4 @@
-// Every sign in the video. Only the rows in view exist, so ten thousand scroll as ten do.
+// Every sign in the video, or every reading of a value. Only the rows in view exist, so ten thousand scroll as ten do.
 
 import { clock, counted, fill, h, oneLine } from "./dom.js";
 
@@ -8,12 +8,24 @@ const IN_VIEW = 24;
 /** Without case, accents or spaces, which the spotter may add or drop. */
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f\s]/g, "").toLowerCase();
 
-export function textList(signs, choose) {
+/** `name` says what it lists. `memory` keeps the filter and the scroll position, and `filtered` is told of a new filter. */
+export function textList(signs, choose, name, memory, filtered) {
   const all = signs.toSorted((one, other) => one.time - other.time).map((sign) => ({ sign, key: folded(sign.text) }));
   let [matching, active] = [all, -1];
   const [rows, count] = [h(".rows"), h("span.muted", { role: "status" })];
-  const list = h(".textlist", { role: "listbox", tabindex: 0, "aria-label": "Text in the video", onscroll: draw, onkeydown }, rows);
-  const search = h("input.grow", { type: "search", placeholder: "Filter the text", "aria-label": "Filter the text", oninput: filter, onkeydown });
+  const list = h(".textlist", { role: "listbox", tabindex: 0, "aria-label": `List of ${name}`, onscroll, onkeydown }, rows);
+  const search = h("input.grow", { type: "search", value: memory.filter, placeholder: `Filter the ${name}`, "aria-label": `Filter the ${name}`, oninput, onkeydown });
+
+  function oninput() {
+    memory.filter = search.value;
+    filtered?.(search.value);
+    filter();
+  }
+
+  function onscroll() {
+    memory.scroll = list.scrollTop;
+    draw();
+  }
 
   function filter() {
     const wanted = folded(search.value);
@@ -26,15 +38,15 @@ export function textList(signs, choose) {
     const first = Math.max(0, Math.floor(list.scrollTop / ROW) - 4);
     rows.style.height = `${Math.max(1, matching.length) * ROW}px`;
     fill(rows, matching.length ? matching.slice(first, first + IN_VIEW).map(({ sign }, n) => row(sign, first + n)) : h("p.muted", "No text matches."));
-    list.setAttribute("aria-activedescendant", active < 0 ? "" : `text-${active}`);
+    list.setAttribute("aria-activedescendant", active < 0 ? "" : `${name}-${active}`);
   }
 
   function row(sign, index) {
     const attributes = {
-      id: `text-${index}`, role: "option", title: sign.text, style: { top: `${index * ROW}px` }, onclick: () => activate(index),
+      id: `${name}-${index}`, role: "option", title: sign.text, style: { top: `${index * ROW}px` }, onclick: () => activate(index),
       "aria-selected": String(index === active), "aria-posinset": index + 1, "aria-setsize": matching.length,
     };
-    return h(".row", attributes, h("span.clock", clock(sign.time)), h("bdi.grow", oneLine(sign.text)), sign.overlay && h("span.tag", "stamp"));
+    return h(".row", attributes, h("span.clock", clock(sign.shown ?? sign.time)), h("bdi.grow", oneLine(sign.text)), sign.overlay && h("span.tag", "stamp"));
   }
 
   function activate(index) {
@@ -53,5 +65,6 @@ export function textList(signs, choose) {
   }
 
   filter();
+  queueMicrotask(() => (list.scrollTop = memory.scroll ?? 0)); // once it is in the page
   return [h(".row", search, count), list];
 }

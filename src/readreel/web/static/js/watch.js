@@ -1,92 +1,101 @@
-// One video: the player, its text, and questions about it.
+// One video: the player, and beside it questions and text, screens, subtitles or values.
 
-import { address, call, pause } from "./api.js";
+import { address, call } from "./api.js";
 import { askPanel } from "./ask.js";
 import { Boxes } from "./boxes.js";
-import { busy, button, clock, dialog, failure, fill, h, isAbort, notice, percent, sentence, toast } from "./dom.js";
+import { copy } from "./clipboard.js";
+import { button, choices, clock, failure, fill, h, isAbort, toast, warnings } from "./dom.js";
+import { explanation } from "./explanation.js";
+import { exportMenu } from "./menu.js";
+import { amend } from "./navigation.js";
 import { Player } from "./player.js";
-import { stagesPanel } from "./stages.js";
+import { Questions } from "./questions.js";
+import { scanOf } from "./scan.js";
+import { screensView } from "./screens.js";
+import { subtitlesView } from "./subtitles.js";
 import { textList } from "./textlist.js";
 import { timeline } from "./timeline.js";
+import { valuesView } from "./values.js";
 
+const VIEWS = { ask: "Ask and read", screens: "Screens", subtitles: "Subtitles", values: "Values" };
 const EXPORTS = {
   csv: "Spreadsheet (CSV)", srt: "Subtitles (SRT)", vtt: "Subtitles (WebVTT)", json: "JSON", icdar: "ICDAR XML", roadtext: "RoadText JSON",
 };
 
-export const watchAddress = (id, { time, box, text }) => `#/video/${id}?${new URLSearchParams({ time, box, text })}`;
-
-export async function watchScreen(main, { server, signal, part, query }) {
+export async function watchScreen(main, { server, signal, part, query, memory }) {
   const video = await call(`/videos/${encodeURIComponent(part)}`, { signal });
+  const questions = new Questions(video, signal);
+  await questions.refresh();
   const player = new Player(video, signal);
   const boxes = new Boxes(player, signal);
-  const show = (place) => boxes.mark(place);
-  const [tracks, text, exports, stages] = [h("div"), h(".stack"), h("div"), h("section.stages", { tabindex: -1 })];
+  const show = (place) => boxes.mark((memory.place = place));
+  const [tracks, text, exports, stages] = [h("div"), h(".stack"), h("div"), explanation(questions, server.methods, show)];
 
-  let [explained, comparing] = [null, new AbortController()];
-  function explain(answer, goThere) {
-    if (!answer) boxes.unmark(); // the last question's mark would pass for this one's
-    if (answer !== explained) {
-      comparing.abort();
-      [explained, comparing] = [answer, new AbortController()];
-      fill(stages, answer && stagesPanel(video, server.methods, answer, show, AbortSignal.any([signal, comparing.signal])));
-    }
-    if (goThere) stages.scrollIntoView(), stages.focus();
+  // Back, or a link to a place, has said where the player stands. An answer that opens with the screen leaves it there.
+  const [place, time] = [memory.place ?? placeIn(query), memory.time];
+  let isSettled = time !== undefined || Boolean(place);
+  function opened(turn, answer) {
+    stages.open(turn);
+    if (!turn) boxes.unmark(), (isSettled = false), delete memory.place; // the last question's mark would pass for this one's
+    const best = answer?.answer != null && (answer.items?.[0] ?? answer.evidence[0]);
+    if (best && !isSettled && !panels.ask.hidden) show(best);
   }
 
   async function loadText() {
     try {
-      const scan = await scanOf(video, text, signal);
+      const outline = await scanOf(video, text, signal);
+      const list = () => textList(outline.signs, show, "text", (memory.list ??= { filter: query.get("filter") }), (filter) => amend({ filter }));
+      fill(text, warnings(outline.warnings), outline.signs.length ? list() : h("p.muted", "No text was found. It may be too small or too blurred to read."));
+      fill(exports, exportMenu("Export", Object.fromEntries(Object.entries(EXPORTS).map(([format, label]) => [label, address(`/videos/${video.id}/export`, { format })]))));
+      if (video.duration && outline.tracks.length) fill(tracks, timeline(player, outline.tracks, show, signal));
       boxes.scanned = true;
       player.redraw();
-      if (video.duration && scan.tracks.length) fill(tracks, timeline(player, scan.tracks, show, signal));
-      fill(exports, exportMenu(video));
-      fill(text, scan.warnings.map((warning) => notice("warning", sentence(warning))),
-        scan.signs.length ? textList(scan.signs, show) : h("p.muted", "No text was found. It may be too small or too blurred to read."));
     } catch (error) {
-      if (!isAbort(error)) fill(text, failure(error), button("Scan again", loadText));
+      if (!isAbort(error)) fill(text, failure(error), button("Try again", loadText));
     }
   }
 
+  const panels = {
+    ask: h(".stack",
+      askPanel(questions, server.methods, {
+        hint: "Ask about anything that is written in the picture. The player jumps to where the answer was read.",
+        example: "What is the speed limit?",
+        control: (each, content) => button(content, () => show(each), "evidence"),
+        explain: () => (stages.scrollIntoView(), stages.focus()),
+        opened, memory,
+      }),
+      h("section.card.stack", h(".row", h("h2.grow", "Text in this video"), exports), text)),
+  };
+  const side = h("div", panels.ask);
+  const layout = h(".watch", player.element, side);
+
+  function choose(view) {
+    const make = { screens: screensView, subtitles: subtitlesView, values: valuesView }[view];
+    panels[view] ??= side.appendChild(make({ player, show, signal, memory: (memory[view] ??= {}) }));
+    for (const [name, panel] of Object.entries(panels)) panel.hidden = name !== view;
+    layout.classList.toggle("even", (stages.hidden = view !== "ask"));
+    amend({ view: view !== "ask" && view });
+  }
+
+  const view = Object.hasOwn(VIEWS, query.get("view")) ? query.get("view") : "ask";
   const toggleBoxes = ({ target }) => ((boxes.showAll = target.checked), player.redraw());
   fill(player.tools,
     h("label.row", h("input", { type: "checkbox", checked: true, onchange: toggleBoxes }), "Boxes"),
     button("Copy this frame's text", ({ currentTarget }) => copyText(player, currentTarget, signal)));
   player.element.append(tracks);
+  player.addEventListener("time", () => signal.aborted || (memory.time = player.time));
   fill(main,
-    h(".row.heading", h("h1.cut", { title: video.name }, video.name), h("span.muted.grow", `${video.width} × ${video.height}`), exports),
-    h(".watch", player.element,
-      h(".stack", askPanel(video, server.methods, { show, explain, signal }), h("section.card.stack", h("h2", "Text in this video"), text))),
-    stages);
+    h(".row.heading", h("h1.cut", { title: video.name }, video.name), h("span.muted.grow", `${video.width} × ${video.height}`), choices("View", VIEWS, view, choose)),
+    layout, stages);
+  choose(view);
+  if (place) show(place);
+  if (time !== undefined) player.stopAt(time);
   loadText();
+}
 
+function placeIn(query) {
   const [time, box] = [Number(query.get("time")), query.get("box")?.split(",").map(Number)];
-  if (Number.isFinite(time) && box?.length === 4) show({ time, box, text: query.get("text") ?? "" });
-}
-
-/** Shows the scan's progress in `place` until it is done. */
-async function scanOf({ id }, place, signal) {
-  const cancel = () => call(`/videos/${id}/scan`, { method: "DELETE" }).catch((error) => toast(error.message));
-  const bar = busy("Scanning", cancel);
-  fill(place, bar);
-  let video = await call(`/videos/${id}/scan`, { method: "POST", signal });
-  while (video.state !== "ready") {
-    if (video.state === "failed") throw new Error(video.error);
-    if (video.state === "cancelled") throw new Error("the scan was cancelled");
-    bar.update({ step: video.state === "waiting" ? "Waiting for another scan" : `Scanning ${percent(video.progress ?? 0)}`, share: video.progress });
-    await pause(400, signal);
-    video = await call(`/videos/${id}`, { signal });
-  }
-  bar.update({ step: "Loading the text" });
-  return call(`/videos/${id}/scan`, { signal });
-}
-
-function exportMenu({ id }) {
-  const link = ([format, label]) => h("a", { href: address(`/videos/${id}/export`, { format }), download: true }, label);
-  const close = () => (menu.open = false);
-  const menu = h("details.menu",
-    { onkeydown: ({ key }) => key === "Escape" && (close(), menu.firstChild.focus()), onfocusout: (event) => menu.contains(event.relatedTarget) || close() },
-    h("summary.button", "Export text"), h(".card", { tabindex: -1, onclick: close }, Object.entries(EXPORTS).map(link)));
-  return menu;
+  return Number.isFinite(time) && box?.length === 4 ? { time, box, text: query.get("text") ?? "" } : null;
 }
 
 async function copyText({ video, time }, control, signal) {
@@ -94,16 +103,7 @@ async function copyText({ video, time }, control, signal) {
   control.ariaBusy = true;
   try {
     const { text } = await call(`/videos/${video.id}/text`, { query: { time: time.toFixed(3) }, signal });
-    if (!text.trim()) return toast("There is no text in this frame");
-    try {
-      await navigator.clipboard.writeText(text);
-      toast(`Copied the text at ${clock(time)}`);
-    } catch {
-      // Browsers keep the clipboard from a page on plain HTTP, unless it is on this machine.
-      const area = h("textarea.laid-out", { readonly: true, rows: 10, wrap: "off", "aria-label": "Text" }, text);
-      dialog(`The text at ${clock(time)}: press Ctrl+C to copy it`, area);
-      area.select();
-    }
+    await (text.trim() ? copy(text, `the text at ${clock(time)}`) : toast("There is no text in this frame"));
   } catch (error) {
     if (!isAbort(error)) toast(error.message);
   } finally {
