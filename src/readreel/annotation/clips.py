@@ -14,6 +14,7 @@ from readreel.index.identity import content_digest
 from readreel.timeline import Timeline
 from readreel.video import Video
 from readreel.video.encoder import write_video
+from readreel.video.folders import videos_in
 from readreel.words import printable, squeezed
 
 SECONDS, SIZE, FPS = 10, (1280, 720), 30
@@ -44,11 +45,14 @@ def cut(drive: Path, starts: list[int], folder: Path) -> Iterator[Path]:
     """Writes a clip for each start, unless it is there already.
 
     A name holds part of the drive's digest, so two cards' `0001.mp4` never collide and no labelled clip is replaced.
+    The digest also finds the clips that were cut from the same drive under another name.
     """
     video, digest = Video(drive), content_digest(drive, cache.folder("index"))[:8]
     stem = printable(drive.stem).encode()[:_NAME_BYTES].decode(errors="ignore").lstrip(".").replace("\\", "_")
+    cut_before = {path.name.rpartition(f"_{digest}_")[2]: path for path in videos_in([folder]) if f"_{digest}_" in path.name}
     for start in progress.counted(starts, f"Cutting {drive.name}", len(starts)):
-        clip = folder / f"{stem}_{digest}_{start:05}s.mp4"
+        ending = f"{start:05}s.mp4"
+        clip = cut_before.get(ending, folder / f"{stem}_{digest}_{ending}")
         if not clip.exists():
             write_video(clip, _pictures(video, start), FPS, QUALITY)
         yield clip

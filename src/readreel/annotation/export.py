@@ -1,26 +1,27 @@
 """Kept questions in RoadTextVQA's format, split by video."""
 
-from collections.abc import Iterator
+from collections import Counter
 from pathlib import Path
-from random import Random
 from typing import Any
 
 from readreel.annotation.labels import Labels
+from readreel.annotation.questions import kept
+from readreel.annotation.splits import SPLITS, splits_of
 from readreel.errors import DataError, UsageError
 from readreel.evaluation.files import read_json, write_json
 from readreel.words import printable
 
 FORMAT_VERSION = 1
-SPLITS = ("train", "val", "test")
-_TEN_VIDEOS = ("train",) * 8 + ("val", "test")  # the paper's shares
 
 
 def question_files(labels: Labels, seed: int = 0) -> dict[str, dict[str, Any]]:
     """By file name: `questions.json` with every kept question, and a file for each split that has any."""
-    kept = labels.kept()
-    if not kept:
+    files = labels.files()
+    with labels.transaction() as database:
+        agreed = kept(database)
+        split_of = splits_of(database, agreed, files, seed)
+    if not agreed:
         raise UsageError("no question has a common answer yet: write some, and have a second person check them")
-    split_of = dict(zip(dict.fromkeys(question.clip for question in kept), _dealt(seed), strict=False))
     rows = [
         {
             "questionId": question.id,
@@ -34,11 +35,24 @@ def question_files(labels: Labels, seed: int = 0) -> dict[str, dict[str, Any]]:
             "question_type": question.question_type,
             "answer_in_video": question.answer_in_video,
         }
-        for question in sorted(kept, key=lambda question: question.id)
+        for question in sorted(agreed, key=lambda question: question.id)
+        if question.clip in files.present
     ]
+    if not rows:
+        raise UsageError(f"every kept question's clip is missing, such as {agreed[0].name}: put them back in videos/")
     parts = {"questions": rows} | {split: [row for row in rows if row["split"] == split] for split in SPLITS}
     header = {"dataset_name": printable(labels.folder.resolve().name), "dataset_version": FORMAT_VERSION, "seed": seed}
     return {f"{name}.json": header | {"data": data} for name, data in parts.items() if data}
+
+
+def left_out(labels: Labels) -> list[str]:
+    """A line for each clip whose kept questions cannot be exported."""
+    present = labels.files().present
+    lost = Counter(question.name for question in labels.kept() if question.clip not in present)
+    return [
+        f"{name} is missing, which leaves out {count} kept question{'s' * (count > 1)}: put it back in videos/"
+        for name, count in lost.items()
+    ]
 
 
 def write_files(folder: Path, files: dict[str, dict[str, Any]]) -> None:
@@ -61,10 +75,3 @@ def _is_like(path: Path, ours: dict[str, Any]) -> bool:
     except DataError:
         return False
     return isinstance(found, dict) and found.keys() == ours.keys() and found["seed"] == ours["seed"]
-
-
-def _dealt(seed: int) -> Iterator[str]:
-    """Ten at a time, so the shares are exact and a video keeps its split as the set grows."""
-    rng = Random(seed)
-    while True:
-        yield from sorted(_TEN_VIDEOS, key=lambda _: rng.random())  # only `random` is the same in every Python

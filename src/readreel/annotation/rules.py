@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from readreel.errors import UsageError
 from readreel.evaluation.metrics import normalised
@@ -12,15 +13,7 @@ QUESTIONS_A_CLIP = 10
 ANSWERS_A_QUESTION = 10
 LONGEST_TEXT = 500
 
-_PLATE = re.compile(r"\b(licen[cs]e|number|reg(istration)?|vanity)[ -]?plates?\b|\bplate (number|no)s?\b")
-# A plate below something belongs to a road sign, and there is no vehicle in a bus stop or a car registration office.
-_PLACE = r"(stop|station|park|wash|lane|rank|stand|shelter|depot|hire|rental|dealer(ship)?|shop|office|cent(re|er))s?\b"
-_REGISTRATION = re.compile(
-    rf"\b(registration|licen[cs]e|reg (number|no))s?\b(?! {_PLACE})|\bplates?\b(?! (under(neath)?|below|beneath)\b)"
-)
-_VEHICLE = re.compile(
-    rf"(?<!food )\b(car|van|truck|lorry|bus|taxi|cab|suv|vehicle|(motor)?(bike|cycle)|scooter)s?\b(?![ -]{_PLACE})"
-)
+_PLATE = re.compile(r"\b((licen[cs]e|number|reg)?plates?|registrations?|licen[cs]es?|rego?)\b", re.IGNORECASE)
 # Scoring drops these, and so takes -5 for 5, 1,5 for 15 and 1/2 for 1-2. The hyphen of I-95 or 9 - 5 is no minus.
 _VALUE_MARK = re.compile(r"(?<!\w)-(?=[^\w\s]?\d)|^-(?= \d)|(?<=\d)[,/](?=\d)|(?<!\w),(?=\d)|[+<>]")
 
@@ -39,13 +32,11 @@ def person(name: str) -> str:
     return tidy(name, "name").casefold()
 
 
-def allowed_question(text: str) -> str:
-    """This catches the usual wordings. The second person flags the others."""
-    question = tidy(text, "question")
-    folded = question.casefold()
-    if _PLATE.search(folded) or (_REGISTRATION.search(folded) and _VEHICLE.search(folded)):
-        raise UsageError("questions about licence plates are not allowed: ask about other text or a road sign")
-    return question
+def warning(question: str) -> str | None:
+    """Wording cannot tell a car's plate from a sign's, so nothing is refused: the checker, who sees the clip, decides."""
+    if _PLATE.search(question):
+        return "this may ask for a vehicle's licence plate, which does not belong in the set"
+    return None
 
 
 def distinct_answers(answers: Iterable[str]) -> list[str]:
@@ -61,6 +52,7 @@ def common_answers(first: Sequence[str], second: Sequence[str]) -> list[str]:
     return [answer for answer in first if _meaning(answer) in theirs]
 
 
+@lru_cache(maxsize=2**16)  # every count compares all of the set's answers
 def _meaning(answer: str) -> tuple[str, str]:
     spelled_out = _VALUE_MARK.sub(lambda mark: f" {unicodedata.name(mark[0])} ", answer)
     return normalised(answer) or answer.casefold(), normalised(spelled_out)  # scoring reduces "A" and "-" to nothing

@@ -55,12 +55,15 @@ def export(
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives each video the same split.")] = 0,
 ) -> None:
     """Write the questions on which two people agreed to the folder's export/, in RoadTextVQA's format."""
-    from readreel.annotation.export import SPLITS, question_files, write_files
+    from readreel.annotation.export import left_out, question_files, write_files
     from readreel.annotation.labels import FILE_NAME, Labels
+    from readreel.annotation.splits import SPLITS
 
     if not (folder / FILE_NAME).is_file():
         raise UsageError(f"there is no {FILE_NAME} in {folder}: name the folder that `serve --labels` was given")
-    files, out = question_files(Labels(folder), seed), folder / "export" / f"seed-{seed}"
+    labels = Labels(folder)
+    files, out = question_files(labels, seed), folder / "export" / f"seed-{seed}"
     write_files(out, files)
     say(table((out / name, f"{len(document['data'])} questions") for name, document in files.items()))
+    warn(left_out(labels))
     warn(f"{split} is empty: each ten videos give it its share" for split in SPLITS if f"{split}.json" not in files)
