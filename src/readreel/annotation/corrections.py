@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from readreel.annotation import rules
 from readreel.annotation.labels import ConflictError, Labels, require_unchanged
-from readreel.annotation.questions import Written, add, delete, saved, written
+from readreel.annotation.questions import Written, add, delete, has_looked, saved, written
 
 
 def correct(
@@ -49,7 +49,7 @@ def take_back(labels: Labels, name: str, question: int) -> None:
         if check["checker"] != person:
             raise ConflictError(f"{check['checker']} checked that question: only they can take the check back")
         database.execute("DELETE FROM checks WHERE question = ?", [question])
-        if database.execute("SELECT 1 FROM looks WHERE question = ? AND person = ?", [question, person]).fetchone():
+        if has_looked(database, question, person):
             release = "UPDATE clips SET checker_until = 0 WHERE id = ? AND checker = ?"
             database.execute(release, [check["clip"], person])
         else:

@@ -114,6 +114,11 @@ def kept(database: sqlite3.Connection) -> list[Kept]:
     ]
 
 
+def has_looked(database: sqlite3.Connection, question: int, person: str) -> bool:
+    query = "SELECT 1 FROM looks WHERE question = ? AND person = ?"
+    return database.execute(query, [question, person]).fetchone() is not None
+
+
 def add(database: sqlite3.Connection, clip: int, question: str, answers: list[str], at: float) -> int:
     statement = "INSERT INTO questions (clip, text, answers, time) VALUES (?, ?, ?, ?)"
     return cast("int", database.execute(statement, [clip, question, json.dumps(answers), at]).lastrowid)

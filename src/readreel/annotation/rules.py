@@ -33,10 +33,14 @@ def person(name: str) -> str:
 
 
 def warning(question: str) -> str | None:
-    """Wording cannot tell a car's plate from a sign's, so nothing is refused: the checker, who sees the clip, decides."""
+    """Wording cannot tell a car's plate from a sign's, so it is the checker, with the clip, who decides."""
     if _PLATE.search(question):
         return "this may ask for a vehicle's licence plate, which does not belong in the set"
     return None
+
+
+def ask_the_same(one: str, other: str) -> bool:
+    return one.casefold() == other.casefold()
 
 
 def distinct_answers(answers: Iterable[str]) -> list[str]:

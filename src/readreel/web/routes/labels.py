@@ -9,9 +9,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Path, Query, Response
 from pydantic import BaseModel, Field
 
-from readreel.annotation.export import question_files
-from readreel.annotation.labels import Labels, QuestionType, Tally, Written
-from readreel.annotation.rules import QUESTIONS_A_CLIP
+from readreel.annotation.export import left_out, question_files
+from readreel.annotation.labels import Labels, Tally
+from readreel.annotation.questions import QuestionType, Written
+from readreel.annotation.rules import QUESTIONS_A_CLIP, warning
 from readreel.errors import VideoError
 from readreel.web.failures import NotFoundError
 from readreel.web.routes.videos import playable
@@ -69,10 +70,11 @@ class Checking(BaseModel):
     id: int
     video: Playable
     question: str
+    warning: str | None
 
 
-def _video(service: Service, labels: Labels, name: str) -> Playable:
-    entry = service.library.admit(labels.videos / name, name)
+def clip_video(service: Service, labels: Labels, name: str) -> Playable:
+    entry = service.library.admit(labels.file_of(name), name)
     with suppress(VideoError):  # it is handed out all the same, so that it can be rejected
         entry.video  # noqa: B018
     return Playable(**playable(entry))
@@ -88,7 +90,7 @@ def next_clip(who: Signed, labels: Work, service: Served) -> Writing | None:
     """Reserves a clip for stage one. Null when none is left."""
     if (task := labels.next_to_write(who.person)) is None:
         return None
-    return Writing(clip=task.clip, video=_video(service, labels, task.name), questions=task.questions)
+    return Writing(clip=task.clip, video=clip_video(service, labels, task.name), questions=task.questions)
 
 
 @router.post("/clips/{clip}/questions")
@@ -97,8 +99,9 @@ def write_question(clip: Id, new: NewQuestion, labels: Work) -> list[Written]:
 
 
 @router.delete("/clips/{clip}/questions/{question}")
-def remove_question(clip: Id, question: Id, person: str, labels: Work) -> list[Written]:
-    return labels.remove(person, clip, question)
+def remove_question(clip: Id, question: Id, person: str, labels: Work, revision: str | None = None) -> list[Written]:
+    """A checked question goes only if its `revision` is given, and takes its check along."""
+    return labels.remove(person, clip, question, revision)
 
 
 @router.post("/clips/{clip}/close", status_code=204)
@@ -111,7 +114,7 @@ def next_question(who: Signed, labels: Work, service: Served) -> Checking | None
     """Reserves someone else's question for stage two, without its answers or its time. Null when none is left."""
     if (task := labels.next_to_check(who.person)) is None:
         return None
-    return Checking(id=task.id, video=_video(service, labels, task.name), question=task.question)
+    return Checking(id=task.id, video=clip_video(service, labels, task.name), question=task.question, warning=warning(task.question))
 
 
 @router.post("/questions/{question}/check", status_code=204)
@@ -126,9 +129,14 @@ def flag_question(question: Id, flag: Flag, labels: Work) -> None:
 
 @router.get("/export", response_class=Response, responses={200: {"content": {"application/zip": {}}}})
 def export_questions(labels: Work, seed: Annotated[int, Query(ge=0, lt=2**63)] = 0) -> Response:
-    """The kept questions in RoadTextVQA's format: all of them, and each split."""
+    """The kept questions in RoadTextVQA's format: all of them, and each split.
+
+    Those whose clip is missing are left out, and `left-out.txt` then names the clips.
+    """
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, document in question_files(labels, seed).items():
             archive.writestr(name, json.dumps(document, ensure_ascii=False, indent=1))
+        if lines := left_out(labels):
+            archive.writestr("left-out.txt", "".join(f"{line}\n" for line in lines))
     headers = {"Content-Disposition": f'attachment; filename="questions-seed-{seed}.zip"'}
     return Response(file.getvalue(), media_type="application/zip", headers=headers)
