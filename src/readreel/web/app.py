@@ -13,7 +13,7 @@ from fastapi.exceptions import RequestValidationError
 from readreel.errors import ReadreelError
 from readreel.web import failures
 from readreel.web.guard import Guard, cookie_name
-from readreel.web.routes import labels, questions, videos
+from readreel.web.routes import label_review, labels, questions, videos
 from readreel.web.schemas import Failure, Server
 from readreel.web.service import Service
 
@@ -63,7 +63,7 @@ def create_app(service: Service, token: str | None = None) -> FastAPI:
             )
 
     app.include_router(videos.router, prefix="/api")  # an upload counts its own bytes; the rest read no body
-    for routes in (questions, labels):
+    for routes in (questions, labels, label_review):
         app.include_router(routes.router, prefix="/api", max_body_size=LARGEST_BODY)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which a browser refuses for a module
     app.frontend("/", directory=Path(__file__).with_name("static"), fallback=None)
