@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import httpx2
 import pytest
-from media import Caption, caption_video, counting_video
+from labelling import Clock, check_next, with_clips, write_clip
+from media import Caption, caption_video
 from scans import line, scan_of
 from serving import client_of, eventually
 from web_harness import serving
@@ -16,37 +17,12 @@ from web_harness import serving
 from readreel import cache
 from readreel.annotation import rules
 from readreel.annotation.clips import stretches
+from readreel.annotation.database import FORMAT_VERSION
 from readreel.annotation.export import question_files
 from readreel.annotation.labels import RESERVED_FOR, ConflictError, Labels, Tally
 from readreel.errors import DataError, UsageError
 from readreel.evaluation.questions import read_questions
 from readreel.video import Video
-
-
-class Clock:
-    now = 1000.0
-
-    def __call__(self):
-        return self.now
-
-
-def with_clips(folder, count, clock=None):
-    (folder / "videos").mkdir(parents=True)
-    first = counting_video(folder / "videos/00.mp4", frames=20)
-    for number in range(1, count):
-        shutil.copy(first, folder / f"videos/{number:02}.mp4")
-    return Labels(folder, clock or Clock())
-
-
-def write_clip(labels, *questions):
-    clip = labels.next_to_write("Ana").clip
-    for question, answers in questions:
-        labels.write("Ana", clip, question, answers, 1.0)
-    labels.close("Ana", clip, "written")
-
-
-def check_next(labels, answers):
-    labels.check("Ben", labels.next_to_check("Ben").id, answers, 1.5, "sign", True)
 
 
 def test_only_common_answers_are_exported_and_eval_reads_them(tmp_path, command):
@@ -82,32 +58,22 @@ def test_answers_agree_as_scoring_has_it(first, second, common):
 
 
 @pytest.mark.parametrize(
-    "question",
+    ("question", "warned"),
     [
-        "What is the license plate?",
-        "Read the Number-plate",
-        "What is the registration number of the van?",
-        "What is the car's registration?",
-        "What does the plate of the bus say?",
+        ("What is the license plate?", True),
+        ("Read the Number-plate", True),
+        ("What is the registration number of the van?", True),
+        ("What is the car's registration?", True),
+        ("What is the plate of the white Toyota?", True),
+        ("What does the plate above the bus sign say?", True),
+        ("What is the number of the bus?", False),
+        ("Which platform is on the nameplate?", False),
     ],
 )
-def test_licence_plates_are_refused(question):
-    with pytest.raises(UsageError, match="licence plates"):
-        rules.allowed_question(question)
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        "What is on the shop's name plate?",
-        "What is the number of the bus?",
-        "What does the plate under the bus stop sign say?",
-        "What is on the plate at the car park?",
-        "When does the vehicle registration office open?",
-    ],
-)
-def test_other_plates_and_numbers_are_allowed(question):
-    assert rules.allowed_question(question) == question
+def test_a_question_about_a_plate_is_saved_with_a_warning(tmp_path, question, warned):
+    labels = with_clips(tmp_path, 1)
+    [saved] = labels.write("Ana", labels.next_to_write("Ana").clip, question, ["AB 12"], 1)
+    assert (saved.question, "licence plate" in (saved.warning or "")) == (question, warned)
 
 
 def test_the_rules_of_stage_one(tmp_path):
@@ -137,7 +103,7 @@ def test_the_checker_is_someone_else_and_sees_no_answer(tmp_path):
     with client_of(tmp_path, labels=labels) as client:
         assert client.post("/api/labels/checking", json={"person": "  ANA "}).json() is None
         task = client.post("/api/labels/checking", json={"person": "Ben"})
-        assert (set(task.json()), "Alby" in task.text) == ({"id", "video", "question"}, False)
+        assert (set(task.json()), "Alby" in task.text) == ({"id", "video", "question", "warning"}, False)
         assert client.get(f"/api/videos/{task.json()['video']['id']}/file").status_code == 200
         assert client.get("/api/videos").json()["total"] == 0
 
@@ -189,7 +155,7 @@ def test_splits_are_by_video_seeded_and_stay_as_the_set_grows(tmp_path):
 def test_a_label_file_that_is_not_ours_to_write_is_left_alone(tmp_path):
     Labels(tmp_path)
     with closing(sqlite3.connect(file := tmp_path / "labels.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
     with pytest.raises(DataError, match="upgrade readreel"):
         Labels(tmp_path)
     file.write_text(text := "my own notes, which are long enough to be taken for a header " * 3)
@@ -246,7 +212,9 @@ def test_mining_keeps_the_clips_that_are_rich_in_text(tmp_path, command):
 
     written = clip.stat().st_mtime_ns
     assert command("dataset", "mine", drive, "--out", tmp_path / "set", "--min-lines", 3).out == run.out
-    assert clip.stat().st_mtime_ns == written
+    renamed = shutil.copy(drive, tmp_path / "another name.mp4")
+    assert command("dataset", "mine", renamed, "--out", tmp_path / "set", "--min-lines", 3).out == run.out
+    assert (list(clip.parent.iterdir()), clip.stat().st_mtime_ns) == ([clip], written)
 
 
 @pytest.mark.parametrize(

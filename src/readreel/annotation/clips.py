@@ -49,7 +49,9 @@ def cut(drive: Path, starts: list[int], folder: Path) -> Iterator[Path]:
     """
     video, digest = Video(drive), content_digest(drive, cache.folder("index"))[:8]
     stem = printable(drive.stem).encode()[:_NAME_BYTES].decode(errors="ignore").lstrip(".").replace("\\", "_")
-    cut_before = {path.name.rpartition(f"_{digest}_")[2]: path for path in videos_in([folder]) if f"_{digest}_" in path.name}
+    cut_before = {
+        path.name.rpartition(f"_{digest}_")[2]: path for path in videos_in([folder]) if f"_{digest}_" in path.name
+    }
     for start in progress.counted(starts, f"Cutting {drive.name}", len(starts)):
         ending = f"{start:05}s.mp4"
         clip = cut_before.get(ending, folder / f"{stem}_{digest}_{ending}")

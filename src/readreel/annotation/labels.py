@@ -14,7 +14,18 @@ from readreel import cache
 from readreel.annotation import rules
 from readreel.annotation.clip_files import ClipFiles, clip_files, note_new_clips
 from readreel.annotation.database import prepare, transaction
-from readreel.annotation.questions import Kept, QuestionType, Saved, Written, add, delete, has_looked, kept, saved, written
+from readreel.annotation.questions import (
+    Kept,
+    QuestionType,
+    Saved,
+    Written,
+    add,
+    delete,
+    has_looked,
+    kept,
+    saved,
+    written,
+)
 from readreel.annotation.splits import give_places
 from readreel.errors import ReadreelError, UsageError, VideoError
 from readreel.video import Video

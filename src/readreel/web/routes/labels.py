@@ -114,7 +114,9 @@ def next_question(who: Signed, labels: Work, service: Served) -> Checking | None
     """Reserves someone else's question for stage two, without its answers or its time. Null when none is left."""
     if (task := labels.next_to_check(who.person)) is None:
         return None
-    return Checking(id=task.id, video=clip_video(service, labels, task.name), question=task.question, warning=warning(task.question))
+    return Checking(
+        id=task.id, video=clip_video(service, labels, task.name), question=task.question, warning=warning(task.question)
+    )
 
 
 @router.post("/questions/{question}/check", status_code=204)
