@@ -35,7 +35,7 @@ function correctionForm({ id, question, answers, time, check, revision }, clip, 
 
   const correct = (data) =>
     whileLocked(element, async () => {
-      const body = { person, revision, question: data.get("question"), ...answered(data, player, time) };
+      const body = { person, revision, question: data.get("question"), ...answered(data, player, draft) };
       await call(`/labels/clips/${clip.id}/questions/${id}`, { method: "PUT", body });
       toast("Saved");
       leave();

@@ -1,6 +1,10 @@
 // What has been typed and not yet saved. The browser keeps it through a reload, a change of stage and a closed tab.
 
+const SAME_MOMENT = 0.005; // seconds: a player stops a little after where it is sent, and that must not add up
+
 export class Draft {
+  /** Where the player was put. Undefined if it was never moved. */
+  moment;
   #key;
   #dropped = false;
 
@@ -41,10 +45,11 @@ export class Draft {
   }
 
   /** The same for where the player stands. */
-  followPlayer(player, signal, start = 0) {
-    let kept = this.values.time ?? start;
-    player?.stopAt(kept);
-    player?.addEventListener("time", () => Math.abs(player.time - kept) > 0.01 && this.keep({ time: (kept = player.time) }), { signal });
+  followPlayer(player, signal, start) {
+    this.moment = this.values.time ?? start;
+    player?.stopAt(this.moment ?? 0);
+    const moved = () => Math.abs(player.time - (this.moment ?? 0)) > SAME_MOMENT && this.keep({ time: (this.moment = player.time) });
+    player?.addEventListener("time", moved, { signal });
   }
 
   /** Empties the fields that still hold what was saved. What was typed while the save was under way stays. */

@@ -37,13 +37,10 @@ export function momentField(player, signal) {
   return field("Moment, in seconds", input, "Where the question is best answered. Move the player, or use ↑ and ↓.");
 }
 
-/** `earlier` is the moment of a question that is being corrected. */
-export function answered(data, { time, video }, earlier) {
-  const answers = data.get("answers").split("\n");
-  if (Math.abs(time - earlier) < 0.01) return { answers, time: earlier };
+export function answered(data, { video }, { moment }) {
   // A player that was never moved would pass for a choice of the first frame.
-  if (time < 0.01 && video.duration > 0) throw new Error("choose the moment first: move the player to where the question is best answered");
-  return { answers, time };
+  if (moment === undefined && video.duration > 0) throw new Error("choose the moment first: move the player to where the question is best answered");
+  return { answers: data.get("answers").split("\n"), time: moment ?? 0 };
 }
 
 /** Nothing can be typed into a form that is about to go, where it would be lost. */

@@ -30,7 +30,7 @@ export function writingTask({ clip, video, limit }, { person, player, signal, ne
 
   async function write(data) {
     const sent = { question: question.value, answers: answers.value };
-    const written = await call(`${path}/questions`, { body: { person, question: sent.question, ...answered(data, player) } });
+    const written = await call(`${path}/questions`, { body: { person, question: sent.question, ...answered(data, player, draft) } });
     draft.settle(writing, sent);
     toast(written.at(-1).warning ? "Saved, but see the warning about licence plates" : "Saved");
     if (!question.value && !answers.value) question.focus();
@@ -67,7 +67,7 @@ export function checkingTask({ id, video, question, warning }, { person, player,
       await next({ done: `${verb} “${question}”`, undo: () => takeBack(id, video.name, person, body) });
     });
   const check = (data) =>
-    send("check", "Answered", { ...answered(data, player), question_type: data.get("type"), answer_in_video: data.get("written") === "yes" });
+    send("check", "Answered", { ...answered(data, player, draft), question_type: data.get("type"), answer_in_video: data.get("written") === "yes" });
   const reasons = h("select.grow", { name: "reason", required: true, "aria-label": "Reason" },
     h("option", { value: "" }, "Choose a reason"), FLAGS.map((reason) => h("option", reason)));
 
