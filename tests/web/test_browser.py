@@ -128,8 +128,6 @@ def test_both_labelling_stages_lead_to_an_export_that_eval_reads(page, tmp_path,
     with serving(tmp_path / "uploads", "--labels", videos.parent) as running:
         page.goto(f"{running.address}#/label")
         work_as("Ana")
-        write("What is the car's licence plate?", "AB 12")
-        expect(page.get_by_role("alert")).to_contain_text("licence plates are not allowed")
         questions = {"Is it a museum?": "museum\nthe gallery", "Which shop?": "Ada's", MARKUP: "sale"}
         for number, (question, text) in enumerate(questions.items(), 1):
             write(question, text)

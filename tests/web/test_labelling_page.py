@@ -201,12 +201,15 @@ def test_disagreements_and_flags_are_seen_and_put_right(page, labels):
     check_next(labels, ["40"])
     work_as(page, "Ana", "review")
     expect(page.locator(".outcome")).to_have_text(["Disagreed", "Flagged", "Kept"])
+    fill_in(page, Filter="which")
+    expect(page.locator(".outcome")).to_have_text(["Disagreed", "Flagged"])
     page.get_by_role("button", name="Disagreed").click()
     expect(page.locator(".answers")).to_have_text(["Albi", "Alby"])
     press(page, "Correct: Which town?")
     fill_in(page, Answers="Alby")
     page.go_back()
     expect(page.locator(".outcome")).to_have_text(["Disagreed"])
+    expect_typed(page, Filter="which")
     press(page, "Correct: Which town?")
     expect_typed(page, Answers="Alby", Moment="1")
     press(page, "Save correction")
@@ -234,6 +237,22 @@ def test_back_closes_a_question_about_removing_and_removes_nothing(page, labels)
     expect_clip(page, "01.mp4")
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert labels.tally().unchecked == 1
+
+
+def test_a_long_list_comes_in_pages(page, served, tmp_path):
+    served[0].labels = labels = with_clips(tmp_path / "long", 21)
+    with labels.transaction() as database:
+        database.execute("UPDATE clips SET state = 'rejected', writer = 'ana'")
+    work_as(page, "Cy", "review")
+    expect(page.locator(".clip-heading")).to_have_count(20)
+    press(page, "Next")
+    expect(page.get_by_text("Page 2 of 2")).to_be_visible()
+    page.reload()
+    expect(page.locator(".clip-heading h2")).to_have_text(["00.mp4"])
+    press(page, "Reopen 00.mp4")
+    expect_clip(page, "00.mp4")
+    page.go_back()
+    expect(page.locator(".clip-heading")).to_have_count(20)
 
 
 def test_a_decided_clip_is_reopened(page, labels):

@@ -44,7 +44,7 @@ function correctionForm({ id, question, answers, time, check, revision }, clip, 
   draft.followPlayer(player, signal, time);
   const element = form(".card.stack", correct, h("h2", "Correct this question"),
     check && notice("warning", h("bdi.person", check.checker), check.flag ? ` flagged it: “${check.flag}”. ` : ` answered “${check.answers.join("”, “")}”. `,
-      "If you change its wording, it is checked again. Otherwise that check stands."),
+      "If you reword the question, it is checked again. Otherwise that check stands."),
     questionField(question), answersField(answers), momentField(player, signal),
     h(".row", h("button.primary.grow", "Save correction"), button("Cancel", leave)));
   return draft.follow(element);

@@ -54,7 +54,7 @@ export function writingTask({ clip, video, limit }, { person, player, signal, ne
   const isTyped = (saved) => saved.question === question.value.trim() && saved.answers.join("\n") === answers.value.trim();
   if (clip.questions.some(isTyped)) draft.settle(writing, { question: question.value, answers: answers.value });
   show();
-  return [writing, form(".card.stack", close, h(".row", h("h2.grow", "Saved questions"), count), list, closing)];
+  return [writing, form(".card.stack", close, h(".row", h("h2.grow", "Saved questions"), count), closing, list)];
 }
 
 export function checkingTask({ id, video, question, warning }, { person, player, signal, next }) {

@@ -35,7 +35,7 @@ function item(question, clip, context) {
   return h("li", { tabindex: -1, "data-question": question.id },
     h(".row.asked", h("p.grow", h("bdi", question.question)), h(`span.outcome.${outcome}`, OUTCOMES[outcome])),
     h("dl.said", said(clip.writer, clip.mine, question), check && said(check.checker, question.checked_by_me, check)),
-    check?.question_type && h("p.muted", `About ${check.question_type === "sign" ? "a road sign" : "text"}; the answer is ${check.answer_in_video ? "" : "not "}written in the clip.`),
+    check?.question_type && h("p.muted", `${check.question_type === "sign" ? "Road sign" : "Text"} · answer ${check.answer_in_video ? "" : "not "}written in the clip`),
     warning && !check && clip.mine && notice("warning", `${sentence(warning)}. If it does, correct or remove it. The checker decides.`),
     h(".row.wrap.actions", actions(question, clip, context)));
 }

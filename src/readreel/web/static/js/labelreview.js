@@ -6,7 +6,8 @@ import { OUTCOMES, clipHeading, questionList, refocus } from "./labelquestions.j
 import { amend, link } from "./navigation.js";
 
 const A_PAGE = 20;
-const SORTS = { all: "All", ...OUTCOMES, rejected: "Rejected clips", missing: "Missing clips" };
+const TYPING = 200; // milliseconds between keys, before the server is asked
+const SORTS = { all: "All", ...OUTCOMES, rejected: "Rejected", missing: "Missing" };
 
 export async function reviewPart(place, { person, signal, query }) {
   const filter = {
@@ -17,7 +18,7 @@ export async function reviewPart(place, { person, signal, query }) {
   };
   const counts = Object.fromEntries(Object.keys(SORTS).map((sort) => [sort, h("span.count")]));
   const results = h(".stack", { tabindex: -1 });
-  let loading = new AbortController();
+  let [loading, timer] = [new AbortController(), 0];
 
   async function load() {
     loading.abort();
@@ -37,9 +38,15 @@ export async function reviewPart(place, { person, signal, query }) {
   }
 
   async function choose(changes) {
+    if (signal.aborted) return; // the address is another screen's by now
     Object.assign(filter, { page: 1 }, changes);
     amend({ ...filter, page: filter.page > 1 && filter.page });
     await load().catch((error) => isAbort(error) || fill(results, failure(error)));
+  }
+
+  function typed({ target }) {
+    clearTimeout(timer);
+    timer = setTimeout(() => choose({ text: target.value }), TYPING);
   }
 
   const turn = (label, page, disabled) => button(label, () => choose({ page }).then(() => (refocus(results), place.scrollIntoView())), "", { disabled });
@@ -53,7 +60,7 @@ export async function reviewPart(place, { person, signal, query }) {
   fill(place, h(".stack.review",
     choices("Show", sorts, filter.show, (show) => choose({ show })),
     h(".row.spaced",
-      h("input.grow", { type: "search", value: filter.text, placeholder: "Filter by question or clip", "aria-label": "Filter by question or clip", oninput: ({ target }) => choose({ text: target.value }) }),
+      h("input.grow", { type: "search", value: filter.text, placeholder: "Filter by question or clip", "aria-label": "Filter by question or clip", oninput: typed }),
       h("label.row", h("input", { type: "checkbox", checked: filter.mine, onchange: ({ target }) => choose({ mine: target.checked }) }), "Only mine")),
     results));
 }
