@@ -109,8 +109,8 @@ def test_from_upload_to_answer_to_evidence_with_the_real_models(page, tmp_path, 
 
 def test_both_labelling_stages_lead_to_an_export_that_eval_reads(page, tmp_path, library, command):
     (videos := tmp_path / "set/videos").mkdir(parents=True)
-    for name in ("1.mp4", "2.mp4"):
-        shutil.copy(library / "shops.mp4", videos / name)
+    shutil.copy(library / "shops.mp4", videos / "1.mp4")
+    counting_video(videos / "2.mp4")
 
     def work_as(person):
         page.get_by_label("Your name").fill(person)
