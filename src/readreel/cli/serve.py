@@ -17,6 +17,9 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8642,
     host: Annotated[str, typer.Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
     labels: Annotated[Path | None, typer.Option(metavar="DIR", help="Make a question set in this folder.")] = None,
+    watch: Annotated[
+        list[str] | None, typer.Option(metavar="SOURCE", help="A live source, as for `watch`. May be repeated.")
+    ] = None,
     uploads: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where uploads are kept. Default: your data folder.")
     ] = None,
@@ -37,7 +40,8 @@ def serve(
     with server.listen(host, port) as listener:
         token = server.token_for(listener.getsockname()[0], os.environ.get("READREEL_TOKEN"))
         store = Uploads(uploads or platformdirs.user_data_path("readreel") / "uploads", max_upload * 10**6)
-        service = Service(reader_for(settings), paths or [], store, Labels(labels) if labels else None, queue)
+        question_set = Labels(labels) if labels else None
+        service = Service(reader_for(settings), paths or [], store, question_set, queue, watch or [])
         app, address = create_app(service, token), server.page_address(listener, token)
         say(address)
         complain("serving", f"uploads are kept in {store.folder}; Ctrl+C stops")

@@ -13,7 +13,7 @@ from fastapi.exceptions import RequestValidationError
 from readreel.errors import ReadreelError
 from readreel.web import failures
 from readreel.web.guard import Guard, cookie_name
-from readreel.web.routes import label_review, labels, queries, questions, search, videos
+from readreel.web.routes import label_review, labels, live, queries, questions, search, videos
 from readreel.web.schemas import Failure, Server
 from readreel.web.service import Service
 
@@ -23,7 +23,7 @@ LARGEST_BODY = 100_000  # of anything but an upload
 def create_app(service: Service, token: str | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        await anyio.to_thread.run_sync(service.library.entries)
+        await anyio.to_thread.run_sync(service.start)
         yield
         await anyio.to_thread.run_sync(service.close)
 
@@ -51,6 +51,7 @@ def create_app(service: Service, token: str | None = None) -> FastAPI:
             upload_limit=service.uploads.limit,
             queue_limit=int(service.answering.limit),
             labelling=service.labels is not None,
+            sources=[source.name for source in service.sources],
         )
 
     @app.post("/api/session", status_code=204, tags=["server"])
@@ -62,7 +63,7 @@ def create_app(service: Service, token: str | None = None) -> FastAPI:
             response.set_cookie(cookie_name(request), token, path=None, httponly=True, samesite="strict", secure=secure)
 
     app.include_router(videos.router, prefix="/api")  # an upload counts its own bytes; the rest read no body
-    for routes in (questions, search, queries, labels, label_review):
+    for routes in (questions, search, queries, live, labels, label_review):
         app.include_router(routes.router, prefix="/api", max_body_size=LARGEST_BODY)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which a browser refuses for a module
     app.frontend("/", directory=Path(__file__).with_name("static"), fallback=None)

@@ -11,6 +11,7 @@ from fastapi.responses import StreamingResponse
 from readreel.exports.formats import FORMATS, Options, Sort, writer
 
 BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
 AS_FILE = Query(description="Gives a file in this format, in place of the usual reply.")
 Region = Annotated[str | None, Query(pattern=r"^-?[0-9]{1,6}(,-?[0-9]{1,6}){3}$", description="x1,y1,x2,y2")]
 
@@ -19,7 +20,10 @@ def download(stem: str, sort: Sort, format: str, result: Any, options: Options |
     pieces = writer(sort, format)(result, options or Options())
     if format == "json" and sort != "timelines":
         pieces = _as_array(pieces)
-    name = f"{stem}.{'roadtext.' * (format == 'roadtext')}{FORMATS[format].endings[0]}"
+    return attachment(f"{stem}.{'roadtext.' * (format == 'roadtext')}{FORMATS[format].endings[0]}", pieces)
+
+
+def attachment(name: str, pieces: Iterable[str]) -> StreamingResponse:
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
     return StreamingResponse(_batched(iter(pieces)), 200, headers, "application/octet-stream")
 

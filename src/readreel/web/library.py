@@ -80,6 +80,8 @@ class Library:
 
     def __init__(self, paths: Sequence[Path], uploads: Path, scanning: Lane, gone: Callable[[Entry], None]) -> None:
         if missing := [path for path in paths if not path.exists()]:
+            if "@" in str(missing[0]) or ":/" in str(missing[0])[2:]:  # not quoted: it may hold a password
+                raise UsageError("one of the paths does not exist: give a stream's address with --watch")
             raise UsageError(f"there is no {missing[0]}: name videos or folders that exist")
         self._roots = [uploads.resolve(), *(path.resolve() for path in paths)]
         self.key = _digest(b"\0".join(sorted(map(bytes, self._roots))))

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from readreel.index.catalogue import Doubt
+from readreel.live.event import Sort
 from readreel.web.library import State
 
 Box = Annotated[tuple[int, int, int, int], Field(description="x1, y1, x2, y2, in pixels as a player shows them.")]
@@ -20,6 +21,7 @@ class Server(BaseModel):
     upload_limit: int = Field(description="Bytes.")
     queue_limit: int
     labelling: bool
+    sources: list[str] = Field(description="Of live video. They are numbered from 1.")
 
 
 class Playable(BaseModel):
@@ -247,3 +249,36 @@ class Figure(Text):
 
 class Fields(BaseModel):
     fields: list[Figure]
+
+
+Phrases = Annotated[list[str], Field(max_length=10)]
+LiveState = Literal["connecting", "watching", "lost", "stopped", "failed"]
+
+
+class Wanted(BaseModel, extra="forbid"):
+    """What a live source reports. With nothing else, it is all new text."""
+
+    words: Phrases = []
+    kinds: Phrases = []
+    series: Phrases = []
+    questions: Phrases = []
+    text: bool = False
+
+
+class LiveEvent(Text):
+    number: int
+    event: Sort
+    clock: datetime
+    about: str = Field(description="The words, kind, value or question that it answers, or why the source was lost.")
+    confidence: float | None
+    pictured: bool
+
+
+class Live(BaseModel):
+    name: str
+    state: LiveState
+    error: str | None
+    wanted: Wanted
+    time: float | None = Field(description="Of the newest frame.")
+    showing: list[str]
+    events: list[LiveEvent]

@@ -24,6 +24,7 @@ from readreel.web.library import Entry, Library
 from readreel.web.outline import Outline, outline_of
 from readreel.web.privacy import PathHider
 from readreel.web.records import Records
+from readreel.web.sources import Source
 from readreel.web.uploads import Uploads
 
 Result = TypeVar("Result")
@@ -37,17 +38,27 @@ LOOKUP_LIMIT = 256
 class Service:
     """Three lanes keep the three speeds apart: a scan never holds up an answer, nor an answer a search.
 
-    Only `reader` loads the model. The other lanes have copies of it, which share its index on disk.
+    Only `reader` loads the model. The other lanes have copies of it, which share its index on disk. So has each live
+    source, which loads a model of its own if it is given a kind or a question.
     """
 
     def __init__(
-        self, reader: Reader, paths: Sequence[Path], uploads: Uploads, labels: Labels | None = None, queue: int = 32
+        self,
+        reader: Reader,
+        paths: Sequence[Path],
+        uploads: Uploads,
+        labels: Labels | None = None,
+        queue: int = 32,
+        watched: Sequence[str] = (),
     ) -> None:
         self.uploads, self.labels, self.frames = uploads, labels, Frames()
         self.decoders = anyio.CapacityLimiter(2)  # thumbnails must not take every thread and core
         self.methods = list(dict.fromkeys([reader.settings.method, *BUILT_IN_METHODS]))
         folders = [uploads.folder, *paths, *([labels.videos] if labels else [])]
-        self.hide = PathHider(folders, [cache.root(), Path.home(), Path(reader.settings.index or "")])
+        self.hide = PathHider(
+            folders, [cache.root(), Path.home(), *map(Path, watched), Path(reader.settings.index or "")]
+        )
+        self.sources = [Source(each, reader.recipe(), uploads.folder / ".live", self.hide) for each in watched]
         self.answering = Lane(reader, queue)
         self.looking = Lane(reader.recipe(), LOOKUP_LIMIT)
         self._scanning = Lane(reader.recipe(), behind=self.answering)
@@ -109,7 +120,14 @@ class Service:
 
         return self._scanning.submit(Job(read, entry.video.duration, video=entry.id))
 
+    def start(self) -> None:
+        self.library.entries()
+        for source in self.sources:
+            source.start()
+
     def close(self) -> None:
+        for source in self.sources:
+            source.close()
         self.history.close()
         for lane in self._lanes:
             lane.close()

@@ -16,7 +16,7 @@ from readreel.exports.formats import Options, formats_for
 from readreel.geometry import Box
 from readreel.timeline import Timeline, Track
 from readreel.web import schemas
-from readreel.web.downloads import BYTES, Region, download
+from readreel.web.downloads import BYTES, JPEG, Region, download
 from readreel.web.failures import CancelledError, described
 from readreel.web.jobs import Job
 from readreel.web.library import Entry
@@ -177,7 +177,7 @@ async def get_file(entry: Opened) -> FileResponse:
     return FileResponse(entry.path, media_type=kind if kind.startswith("video/") else "application/octet-stream")
 
 
-@router.get("/{id}/frame", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+@router.get("/{id}/frame", response_class=Response, responses=JPEG)
 async def get_frame(
     entry: Opened,
     service: Served,

@@ -6,12 +6,13 @@ import { busy, button, empty, field, fill, form, h, isAbort, sentence } from "./
 import { guardDoubleClicks } from "./doubleclick.js";
 import { labelScreen } from "./label.js";
 import { libraryScreen } from "./library.js";
+import { liveScreen } from "./live.js";
 import { current, memoryOfVisit, restoreScroll } from "./navigation.js";
 import { searchScreen } from "./search.js";
 import { acceptDrops } from "./uploads.js";
 import { watchScreen } from "./watch.js";
 
-const SCREENS = { "": libraryScreen, video: watchScreen, ask: askLibraryScreen, answer: answerScreen, search: searchScreen, label: labelScreen };
+const SCREENS = { "": libraryScreen, video: watchScreen, ask: askLibraryScreen, answer: answerScreen, search: searchScreen, live: liveScreen, label: labelScreen };
 const main = document.querySelector("main");
 let leaving = new AbortController();
 let [server, memory] = [null, null];
