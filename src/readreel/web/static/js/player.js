@@ -22,19 +22,20 @@ export class Player extends EventTarget {
     const ratio = video.width / video.height;
     this.stage = h(".stage", { style: { aspectRatio: ratio, width: `min(100%, ${ratio} * var(--stage-height))` } });
     this.tools = h(".row");
-    this.toggle = button("", () => this.playOrPause(), "icon");
+    this.toggle = button("", () => this.playOrPause(), "icon", { "data-repeats": true });
     this.slider = h("input.slider", {
       type: "range", min: 0, max: video.duration, step: "any", value: 0, "aria-label": "Position",
       oninput: () => this.seek(this.slider.valueAsNumber),
     });
-    const step = (label, path, frames) => button(icon(path), () => this.step(frames), "icon", { "aria-label": label, title: label });
+    const step = (label, path, frames) => button(icon(path), () => this.step(frames), "icon", { "aria-label": label, title: label, "data-repeats": true });
     const transport = [this.toggle, step("Previous frame", BACK, -1), step("Next frame", ON, 1), this.#clock];
     this.element = h("section.player", { "aria-label": "Player", onkeydown: (event) => this.#key(event) },
       h(".screen", { tabindex: 0, role: "group", "aria-label": "Picture. Space plays; arrows, comma and full stop move.", onclick: () => this.playOrPause() },
         this.stage, this.#note),
       video.duration > 0 && this.slider,
       h(".row.controls", h(".row.grow", video.duration > 0 && transport), this.tools));
-    if (video.duration) this.#use(new NativePicture(video, this.redraw, () => this.#useFrames()));
+    if (video.streams > 1) this.#useFrames("This file has several video streams, so these are frames of the one that was read, without sound");
+    else if (video.duration) this.#use(new NativePicture(video, this.redraw, () => this.#useFrames()));
     else this.#useFrames();
     const resized = new ResizeObserver(this.redraw);
     resized.observe(this.stage);
@@ -84,13 +85,13 @@ export class Player extends EventTarget {
     fill(this.stage, picture.element, this.#canvas);
   }
 
-  #useFrames() {
+  #useFrames(why = "Your browser cannot play this file, so these are its frames, without sound") {
     const time = this.#picture?.time ?? 0;
     const say = (text) => Object.assign(this.#note, { hidden: false, textContent: text });
     this.#picture?.close();
     this.#use(new FramePicture(this.video, this.redraw, () => say("This frame could not be fetched")));
     this.#picture.seek(time);
-    if (this.video.duration) say("Your browser cannot play this file, so these are its frames, without sound");
+    if (this.video.duration) say(why);
   }
 
   #key(event) {
