@@ -4,23 +4,45 @@ import threading
 import time
 from contextlib import contextmanager
 
+import uvicorn
 from fakes import FakeModel, FixedSpotter, LastWord
 from fastapi.testclient import TestClient
 
 from readreel import progress
+from readreel.answer import Answer, Evidence
+from readreel.geometry import Box
 from readreel.reader import Reader
 from readreel.web.app import create_app
+from readreel.web.server import listen, page_address
 from readreel.web.service import Service
 from readreel.web.uploads import Uploads
 
 
-@contextmanager
-def client_of(folder, *paths, method=None, spotter=None, token=None, upload_limit=10**6, **options):
+def service_of(folder, *paths, method=None, spotter=None, upload_limit=10**6, **options):
     reader = Reader(method or LastWord(), FakeModel(), spotter or FixedSpotter((50, 50, 190, 100)))
-    service = Service(reader, paths, Uploads(folder / "uploads", upload_limit), **options)
+    return Service(reader, paths, Uploads(folder / "uploads", upload_limit), **options)
+
+
+@contextmanager
+def client_of(folder, *paths, token=None, **options):
+    service = service_of(folder, *paths, **options)
     with TestClient(create_app(service, token), "http://localhost", raise_server_exceptions=False) as client:
         client.service = service
         yield client
+
+
+@contextmanager
+def listening(folder, *paths, token=None, **options):
+    """On a real socket, for a browser. Gives the page's address."""
+    app = create_app(service_of(folder, *paths, **options), token)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="critical", ws="none", timeout_graceful_shutdown=1))
+    with listen("127.0.0.1", 0) as listener:
+        (thread := threading.Thread(target=server.run, args=[[listener]])).start()
+        try:
+            yield page_address(listener, None)
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 def eventually(look, seconds=60):
@@ -70,6 +92,18 @@ class GatedSpotter(FixedSpotter):
         if pixels.shape[1] == 640:
             self.gate.wait()
         return super().detect(pixels, scale)
+
+
+class Roll:
+    """Lists one item from each video."""
+
+    def answer(self, clip, question, model):
+        return self.answer_across([clip], question, model)
+
+    def answer_across(self, clips, question, model):
+        paths = [clip.video.path for clip in clips]
+        items = tuple(Evidence(0.5, Box(50, 50, 190, 100), path.stem.upper(), video=str(path)) for path in paths)
+        return Answer(str(len(items)), 0.9, items[:1], items=items)
 
 
 class Endless:

@@ -10,38 +10,15 @@ from base64 import b64decode
 import numpy as np
 import pytest
 from media import Caption, caption_video, counting_video, draw
+from pages import ask, brightness, position, press, reach
 from PIL import Image
 from playwright.sync_api import expect
-from web_harness import chromium, serving
+from web_harness import serving
 
 pytestmark = pytest.mark.slow
 
-PATIENCE = 180_000  # milliseconds: the first answer also loads and converts the model
 MARKUP = "<b>Sale</b> & <i>more"
 QUICK = "--method", "fakes:LastWord"
-expect.set_options(timeout=PATIENCE)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, monkeypatch, request):
-    """Every test also fails on a script error, or on a request that leaves the server."""
-    monkeypatch.setenv("PYTHONPATH", str(request.path.parents[1]), prepend=":")
-    faults = []
-    with browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce") as context:
-        context.grant_permissions(["clipboard-read", "clipboard-write"])
-        page = context.new_page()
-        page.set_default_timeout(PATIENCE)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
-        yield page
-    assert faults == []
 
 
 @pytest.fixture(scope="module")
@@ -49,19 +26,6 @@ def library(tmp_path_factory):
     folder = tmp_path_factory.mktemp("library")
     caption_video(folder / "shops.mp4", [Caption("BAKERY", 0, 1), Caption("MUSEUM", 1.5, 3, y=160)], seconds=3)
     return folder
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def ask(page, question):
-    page.get_by_label("Question").fill(question)
-    page.keyboard.press("Enter")
-
-
-def position(page):
-    return float(page.get_by_label("Position").input_value())
 
 
 def marked_box(page, width):
@@ -96,7 +60,7 @@ def test_from_upload_to_answer_to_evidence_with_the_real_models(page, tmp_path, 
         assert page.locator("video").evaluate("video => video.currentTime") == pytest.approx(found_at, abs=0.01)
 
         press(page, "How was this found?")
-        for stage in ("Scan", "Focus", "Amplify"):
+        for stage in ("Gather", "Choose", "Evidence"):
             picture = page.locator(".step", has=page.get_by_role("heading", name=stage)).locator("img").first
             expect(picture).not_to_have_js_property("naturalWidth", 0)
 
@@ -182,38 +146,29 @@ def test_the_page_never_says_saved_when_the_server_is_gone(page, tmp_path, libra
 
 
 def test_search_copy_and_export_by_keyboard_on_a_narrow_screen(page, tmp_path, library):
-    def reach(control):
-        expect(control).to_be_visible()
-        for _ in range(40):
-            if control.evaluate("control => control === document.activeElement"):
-                assert page.evaluate("document.documentElement.scrollWidth") <= 360
-                return page.keyboard.press("Enter")
-            page.keyboard.press("Tab")
-        pytest.fail(f"Tab does not reach {control}")
-
     page.set_viewport_size({"width": 360, "height": 740})
     with serving(tmp_path / "uploads", library, *QUICK) as running:
         page.goto(running.address)
         expect(page.get_by_text("2 lines of text")).to_be_visible()
-        reach(page.get_by_role("link", name="Search"))
+        reach(page, page.get_by_role("link", name="Search"))
         expect(page.get_by_label("What to look for")).to_be_focused()
         page.keyboard.type("museum\n")
-        reach(page.get_by_role("link", name="MUSEUM"))
+        reach(page, page.get_by_role("link", name="MUSEUM"))
         expect(page.get_by_role("img", name="Marked: MUSEUM")).to_be_visible()
         assert 1.5 <= position(page) < 3
 
-        reach(page.get_by_role("button", name="Copy this frame's text"))
+        reach(page, page.get_by_role("button", name="Copy this frame's text"))
         expect(page.locator("#toast")).to_contain_text("Copied")
         assert page.evaluate("navigator.clipboard.readText()").strip() == "MUSEUM"
 
-        reach(page.get_by_label("Filter the text"))
+        reach(page, page.get_by_label("Filter the text"))
         page.keyboard.type("bak\n")
         expect(page.get_by_role("listbox").get_by_role("option")).to_have_text([re.compile("BAKERY")])
         assert position(page) < 1
 
-        reach(page.locator("summary"))
+        reach(page, page.locator("summary"))
         with page.expect_download() as download:
-            reach(page.get_by_role("link", name="Subtitles (SRT)"))
+            reach(page, page.get_by_role("link", name="Subtitles (SRT)"))
         assert download.value.suggested_filename == "shops.srt"
         assert re.findall("[A-Z]+", download.value.path().read_text()) == ["BAKERY", "MUSEUM"]
 
@@ -227,8 +182,7 @@ def test_a_video_that_the_browser_cannot_play_shows_its_frames(page, tmp_path):
         frame = page.get_by_alt_text("The video's frame")
         expect(frame).to_have_attribute("src", re.compile(r"time=2\.05"))
         frame.evaluate("picture => picture.decode()")
-        shown = np.asarray(Image.open(io.BytesIO(page.locator(".stage").screenshot())))
-        assert round((np.median(shown) - 8) / 6) == 20
+        assert round((brightness(page) - 8) / 6) == 20
         press(page, "Play")
         expect(page.locator(".controls .clock")).to_have_text("0:04.0 / 0:04.0")
 

@@ -23,11 +23,6 @@ from readreel.web import server
 TOKEN = "a-token-for-these-tests"
 
 
-@pytest.fixture(scope="module")
-def clip(tmp_path_factory):
-    return caption_video(tmp_path_factory.mktemp("library") / "stop.mp4", [Caption("STOP")], seconds=1)
-
-
 @pytest.fixture
 def client(tmp_path, clip):
     with client_of(tmp_path, clip.parent) as client:

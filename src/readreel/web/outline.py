@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from readreel.reader import Reader
 from readreel.timeline import Timeline, Track
 
-VERSION = 1  # raise it whenever `_outline` changes
+VERSION = 2  # raise it whenever `_outline` changes
 
 
 class Outline(NamedTuple):
@@ -31,4 +31,6 @@ def _outline(timeline: Timeline) -> Outline:
 
 def _placed(track: Track) -> dict[str, Any]:
     times = {name: round(getattr(track, name), 3) for name in ("start", "end", "time")}
-    return {"text": track.text, **times, "box": track.box.pixels(), "overlay": track.overlay}
+    texts = [reading.text for reading in track.changes]
+    said = {"text": f"{texts[0]} … {texts[-1]}", "readings": texts} if texts else {"text": track.text}
+    return said | times | {"box": track.box.pixels(), "overlay": track.overlay}

@@ -93,10 +93,14 @@ class Scan(BaseModel):
     unclear: list[Line] = Field(description="Lines that were not read surely.")
 
 
+class Folded(Placed):
+    readings: list[str] = Field([], description="Of text that changes, whose `text` is then the first and the last.")
+
+
 class Outline(BaseModel):
     warnings: list[str]
-    tracks: list[Placed]
-    signs: list[Placed]
+    tracks: list[Folded]
+    signs: list[Folded]
 
 
 class TrackPath(BaseModel):

@@ -95,7 +95,7 @@ function steps({ answer, approach, considered, evidence, fell_back }, video, sho
     candidates: () => [
       where("Gather", "place", "offered an answer, from the scan or from the model"),
       ["Choose", "Each place's likeliest answer, which the model may have made up, and the place's share of all belief.",
-        gallery(ranked, scored("Share", ({ text }) => h("span.cut", "Suggests ", h("q", oneLine(text)))))],
+        gallery(ranked, scored("Share", ({ text }) => h("span", "Suggests ", h("q", oneLine(text)))))],
       pointed,
     ],
     yes_no: () => [

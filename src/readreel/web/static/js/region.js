@@ -4,7 +4,7 @@ import { button, h } from "./dom.js";
 
 /** Returns the input and its row. `chosen` is called when a drag ends. */
 export function regionField(player, value, chosen) {
-  const input = h("input.grow", { value, pattern: " *\\d{1,6}( *, *\\d{1,6}){3} *", placeholder: "Region: x1,y1,x2,y2", "aria-label": "Region" });
+  const input = h("input.grow", { value, pattern: " *\\d{1,6}( *, *\\d{1,6}){3} *", placeholder: "Region (optional)", title: "x1,y1,x2,y2 in the video's pixels", "aria-label": "Region" });
   const outline = h(".outline", { hidden: true });
   let from = null;
 

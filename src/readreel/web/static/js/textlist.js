@@ -10,7 +10,7 @@ const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f\s]/g, ""
 
 /** `name` says what it lists. `memory` keeps the filter and the scroll position, and `filtered` is told of a new filter. */
 export function textList(signs, choose, name, memory, filtered) {
-  const all = signs.toSorted((one, other) => one.time - other.time).map((sign) => ({ sign, key: folded(sign.text) }));
+  const all = signs.toSorted((one, other) => one.time - other.time).map((sign) => ({ sign, key: folded(sign.readings?.join("…") ?? sign.text) }));
   let [matching, active] = [all, -1];
   const [rows, count] = [h(".rows"), h("span.muted", { role: "status" })];
   const list = h(".textlist", { role: "listbox", tabindex: 0, "aria-label": `List of ${name}`, onscroll, onkeydown }, rows);
