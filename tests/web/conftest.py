@@ -29,3 +29,9 @@ def page(browser, monkeypatch, request):
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
     return caption_video(tmp_path_factory.mktemp("library") / "stop.mp4", [Caption("STOP")], seconds=1)
+
+
+@pytest.fixture
+def wide(tmp_path):
+    """`GatedSpotter` holds up its scan, which looks at whole frames because they move."""
+    return caption_video(tmp_path / "wide.mp4", [Caption("STOP")], 2, (640, 360), panning=True)

@@ -4,7 +4,6 @@ import json
 import shutil
 
 import pytest
-from media import Caption, caption_video
 from serving import GatedMethod, GatedSpotter, Roll, address_of, client_of, eventually, states
 
 
@@ -63,8 +62,8 @@ def test_a_question_that_a_stop_cut_off_says_so(tmp_path, clip):
         assert client.get("/api/answers").json() == []
 
 
-def test_the_library_is_asked_once_its_scans_have_ended(tmp_path, clip):
-    spotter, wide = GatedSpotter(), caption_video(tmp_path / "wide.mp4", [Caption("STOP")], 1, (640, 360))
+def test_the_library_is_asked_once_its_scans_have_ended(tmp_path, clip, wide):
+    spotter = GatedSpotter()
     (broken := tmp_path / "broken.mp4").write_text("words")
     with client_of(tmp_path, clip, broken, wide, method=Roll(), spotter=spotter) as client:
         assert spotter.gate.reached.wait(60)
@@ -81,8 +80,8 @@ def test_the_library_is_asked_once_its_scans_have_ended(tmp_path, clip):
         assert client.get(link).json()["answer"]["items"][1]["video_id"] is None
 
 
-def test_a_cancelled_scan_stays_cancelled_until_it_is_wanted(tmp_path):
-    spotter, wide = GatedSpotter(), caption_video(tmp_path / "wide.mp4", [Caption("STOP")], 1, (640, 360))
+def test_a_cancelled_scan_stays_cancelled_until_it_is_wanted(tmp_path, wide):
+    spotter = GatedSpotter()
     with client_of(tmp_path, wide, spotter=spotter) as client:
         link = queued(client, "Why?", "wide.mp4")
         client.delete(address_of(client, "wide.mp4") + "/scan")
