@@ -1,5 +1,6 @@
 """A watch: started, stopped and read from any thread."""
 
+import atexit
 import logging
 import os
 import threading
@@ -62,7 +63,7 @@ class Watch:
         self.source = self._address.name
         self._spotter, self._bulletin, self._stop = SharedSpotter(index.spotter), Bulletin(), threading.Event()
         self._rules: list[Rule] = [*map(Words, brief.words), *map(Meter, brief.series), *[new_text] * brief.text]
-        self._desk = self._staffed(*answering()) if brief.kinds or brief.questions else None
+        self._kinds, self._answering = [*map(checked_kind, brief.kinds)], answering
         self._webhook = None if brief.webhook is None else Webhook(brief.webhook, self._bulletin)
         self._thread = threading.Thread(target=self._run, name="readreel-watch", daemon=True)
         self._starting = threading.Lock()
@@ -73,6 +74,7 @@ class Watch:
         """Returns at once. It does nothing the second time."""
         with self._starting:
             if self._thread.ident is None:
+                atexit.register(self.__exit__)  # a thread that is cut off inside OpenVINO aborts the process
                 self._thread.start()
         return self
 
@@ -92,12 +94,12 @@ class Watch:
     @property
     def frame(self) -> Frame | None:
         """The newest that has been decoded."""
-        return self._sentry and self._sentry.frame
+        return self._sentry.frame if self._sentry else None
 
     @property
     def showing(self) -> list[Track]:
         """The surely read lines in sight. `box_at(frame.time)` says where each was seen last."""
-        present = self._sentry and self._sentry.present
+        present = self._sentry.present if self._sentry else None
         return [line.track for line in present.lines if line.in_sight and line.track.id] if present else []
 
     def events(self, first: int = 0, timeout: float | None = None) -> Iterator[Event]:
@@ -120,12 +122,16 @@ class Watch:
         self.wait()
 
     def _staffed(self, method: Method, model: VisionLanguageModel) -> Desk:
-        from readreel.live.inquiries import Kind, Question
+        from readreel.live.kind import Kind
+        from readreel.live.question import Question
+        from readreel.methods.tracked.planner import plan_of
         from readreel.queries.judge import Judge
 
-        brief, embedder = self._brief, Embedder()
-        self._rules += [Kind(Judge(checked_kind(kind), model, embedder), self._spotter) for kind in brief.kinds]
-        self._rules += [Question(question, method, model, self._spotter) for question in brief.questions]
+        embedder, spotter = Embedder(), self._spotter
+        self._rules += [Kind(Judge(kind, model, embedder), spotter) for kind in self._kinds]
+        self._rules += [
+            Question(each, plan_of(each, embedder), method, model, spotter) for each in self._brief.questions
+        ]
         return Desk(model, embedder, self._fail)
 
     def _fail(self, error: Exception) -> None:
@@ -138,7 +144,7 @@ class Watch:
         try:
             with ExitStack() as stack:
                 self._sentry = self._posted(stack)
-                self._warm_up()
+                self._warm_up(self._sentry.desk)
                 log.info("Watching %s", self.source)
                 self._sentry.follow(stack.enter_context(closing(self._opened())))
         except Exception as error:  # noqa: BLE001 (it is raised to whoever takes the events)
@@ -147,6 +153,7 @@ class Watch:
             self._bulletin.close()
         if self._webhook:
             self._webhook.finish(PATIENCE)
+        atexit.unregister(self.__exit__)
 
     def _posted(self, stack: ExitStack) -> Sentry:
         brief, index, limit = self._brief, self._index, self._brief.pictures_mb * 1e6
@@ -156,19 +163,20 @@ class Watch:
         if not index.folder:
             cache.make_room([file.parent])
         announcer = stack.enter_context(closing(Announcer(self.source, recording, self._bulletin, album)))
-        if self._desk:
-            self._desk.start()
-            stack.callback(self._desk.finish, self._stop, PATIENCE)
-        is_folder = self._address.kind == "folder"
-        return Sentry(self._spotter, index.effort, self._rules, recording, announcer, self._desk, is_folder)
+        desk = self._staffed(*self._answering()) if brief.kinds or brief.questions else None
+        if desk:
+            desk.start()
+            stack.callback(desk.finish, self._stop, PATIENCE)
+        folder = Path(self.source) if self._address.kind == "folder" else None
+        return Sentry(self._spotter, index.effort, self._rules, recording, announcer, desk, folder)
 
-    def _warm_up(self) -> None:
+    def _warm_up(self, desk: Desk | None) -> None:
         """A stream does not wait for the model to load, but a file can."""
         blank = np.zeros((64, 64, 3), np.uint8)
         self._spotter.detect(blank, 1.0)
         self._spotter.read(blank, [upright(Box(0, 0, 64, 32)).quad])
-        while self._desk and self._address.kind == "file" and not self._stop.is_set():
-            if self._desk.is_ready.wait(0.1):
+        while desk and self._address.kind == "file" and not self._stop.is_set():
+            if desk.is_ready.wait(0.1):
                 break
 
     def _opened(self) -> Generator[Arrival | Lost | Pause, None, None]:
