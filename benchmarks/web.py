@@ -111,6 +111,8 @@ def use_page(browser: Any, client: httpx2.Client, video: str, activities: list[s
         page.goto(f"{client.base_url.join('/')}#/video/{video.partition('/')[2]}")
         page.wait_for_selector(".textlist")
         print(f"  open until the text is listed: {time.perf_counter() - began:.2f} s")
+        times = [timed(lambda: client.get(f"{video}/outline").raise_for_status())[0] for _ in range(5)]
+        print(f"  the list's request alone: {spread(times)}")
         for activity in activities:
             print(f"  between frames, {activity}: {spread(page.evaluate(FRAME_GAPS, activity))}")
 

@@ -60,7 +60,10 @@ function found({ hits, total, searched, skipped, warnings: notes }, text, file, 
   ];
 }
 
-const position = ({ stamp }) => stamp?.latitude != null && `${stamp.latitude.toFixed(5)}, ${stamp.longitude.toFixed(5)}`;
+function position(hit) {
+  const { latitude, longitude } = hit.position ?? hit.stamp ?? {};
+  return latitude != null && `${latitude.toFixed(5)}, ${longitude.toFixed(5)}`;
+}
 
 function card(hit) {
   const [x1, y1, x2, y2] = hit.box;
