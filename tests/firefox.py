@@ -53,7 +53,11 @@ class Firefox:
         """Waits for an element that holds the text."""
         each = f"[...document.querySelectorAll({json.dumps(selector)})]"
         script = f"{each}.find((element) => element.textContent.includes({json.dumps(text)}))"
-        return {"sharedId": eventually(lambda: self._value(script).get("sharedId"))}
+        try:
+            return {"sharedId": eventually(lambda: self._value(script).get("sharedId"))}
+        except AssertionError as error:
+            error.add_note(self.evaluate("location.hash + document.body.innerText"))
+            raise
 
     def click(self, selector, text="", times=1):
         origin = {"type": "element", "element": self.find(selector, text)}

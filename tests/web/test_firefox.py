@@ -51,10 +51,11 @@ def test_upload_ask_play_search_and_return(tmp_path):
         page.click("nav a", "Search")
         page.find("h1", "Search")
         page.type(f"stop{ENTER}")
+        page.find(".summary", "for stop in 1 video")
         page.click("summary", "Export")
         page.find(".menu[open] a", "CSV")
         page.click(".tile a", "STOP")
         page.find(".stage[aria-label='Marked: STOP']")
         page.evaluate("history.back()")
-        page.find(".summary", "1 result for stop")
+        page.find(".summary", "for stop in 1 video")
         assert page.faults == []
