@@ -38,6 +38,9 @@ def test_sfa_and_plain_are_explained_as_they_work(page, tmp_path, clip):
         page.get_by_label("Method").select_option("plain")
         ask(page, "Which number?")
         expect(page.locator(".step p")).to_have_text(["The model answered from 4 whole frames, in one request."])
+        press(page, "Compare methods")
+        expect(page.locator(".method h3")).to_have_text(["plain", "LastWord", "tracked", "sfa"])
+        expect(page.locator(".method .answer")).to_have_text(["forty", "number", re.compile("forty"), "forty"])
 
 
 @pytest.mark.parametrize(
