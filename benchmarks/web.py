@@ -107,10 +107,14 @@ def hour(drive: Path, questions: list[str]) -> None:
 
 def use_page(browser: Any, client: httpx2.Client, video: str, activities: list[str]) -> None:
     with browser.new_page(viewport={"width": 1280, "height": 800}) as page:
+        metrics = page.context.new_cdp_session(page)
+        metrics.send("Performance.enable", {"timeDomain": "threadTicks"})
         began = time.perf_counter()
         page.goto(f"{client.base_url.join('/')}#/video/{video.partition('/')[2]}")
         page.wait_for_selector(".textlist")
         print(f"  open until the text is listed: {time.perf_counter() - began:.2f} s")
+        spent = {each["name"]: each["value"] for each in metrics.send("Performance.getMetrics")["metrics"]}
+        print(f"  processor time of the page's thread until then: {spent['TaskDuration']:.2f} s")
         times = [timed(lambda: client.get(f"{video}/outline").raise_for_status())[0] for _ in range(5)]
         print(f"  the list's request alone: {spread(times)}")
         for activity in activities:

@@ -36,7 +36,7 @@ LOOKUP_LIMIT = 256
 
 
 class Service:
-    """Three lanes keep the three speeds apart: a scan never holds up an answer, nor an answer a search.
+    """Lanes keep the speeds apart: a scan never holds up an answer, nor an answer a search.
 
     Only `reader` loads the model. The other lanes have copies of it, which share its index on disk. So has each live
     source, which loads a model of its own if it is given a kind or a question.
@@ -62,7 +62,8 @@ class Service:
         self.answering = Lane(reader, queue)
         self.looking = Lane(reader.recipe(), LOOKUP_LIMIT)
         self._scanning = Lane(reader.recipe(), behind=self.answering)
-        self._lanes = self.answering, self.looking, self._scanning
+        self._recalling = Lane(reader.recipe(), LOOKUP_LIMIT)  # a list of text must not wait for a timeline to load
+        self._lanes = self.answering, self.looking, self._recalling, self._scanning
         self.library = Library(paths, uploads.folder, self._scanning, self._abandon)
         self.history = History(Records(uploads.folder / ".answers"), self.library, self.answering, self.hide)
         self._readers = {reader.settings.method: reader}
@@ -98,27 +99,21 @@ class Service:
         return self.answering.submit(job)
 
     def with_scan(self, entry: Entry, use: Callable[[Timeline], Result]) -> Job[Result]:
-        return self._once_scanned(entry, lambda reader: use(self._timeline(reader, entry)))
+        def look(reader: Reader) -> Result:
+            timeline = self._scans[entry.id] = self._scans.get(entry.id) or reader.scan(entry.path)
+            return use(timeline)
+
+        return self.looking.submit(Job(look, after=self.library.want(entry), video=entry.id))
 
     def outline(self, entry: Entry) -> Job[Outline]:
-        return self._once_scanned(
-            entry, lambda reader: outline_of(reader, entry.path, lambda: self._timeline(reader, entry))
-        )
+        def read(reader: Reader) -> Outline:
+            return outline_of(reader, entry.path, lambda: reader.scan(entry.path))
+
+        return self._kept(entry, "outline", Job(read, after=self.library.want(entry)), self._recalling)
 
     def read_again(self, entry: Entry, what: Hashable, work: Callable[[Reader], Result]) -> Job[Result]:
-        """For work that goes through the video once more. It queues with the scans, and its result is kept a while."""
-        with self._readings_lock:
-            kept = self._readings.get((entry.id, what))
-        if kept is not None:
-            return self.looking.submit(Job(lambda _: cast("Result", kept)))
-
-        def read(reader: Reader) -> Result:
-            result = work(reader)
-            with self._readings_lock:
-                self._readings[entry.id, what] = result
-            return result
-
-        return self._scanning.submit(Job(read, entry.video.duration, video=entry.id))
+        """For work that goes through the video once more, and so queues with the scans."""
+        return self._kept(entry, what, Job(work, entry.video.duration), self._scanning)
 
     def start(self) -> None:
         self.library.entries()
@@ -132,12 +127,20 @@ class Service:
         for lane in self._lanes:
             lane.close()
 
-    def _once_scanned(self, entry: Entry, work: Callable[[Reader], Result]) -> Job[Result]:
-        return self.looking.submit(Job(work, after=self.library.want(entry), video=entry.id))
+    def _kept(self, entry: Entry, what: Hashable, job: Job[Result], lane: Lane) -> Job[Result]:
+        """The job, or if its result is still in memory one that gives that."""
+        with self._readings_lock:
+            kept = self._readings.get((entry.id, what))
+        if kept is not None:
+            return self._recalling.submit(Job(lambda _: cast("Result", kept)))
 
-    def _timeline(self, reader: Reader, entry: Entry) -> Timeline:
-        timeline = self._scans[entry.id] = self._scans.get(entry.id) or reader.scan(entry.path)
-        return timeline
+        def work(reader: Reader) -> Result:
+            result = job.work(reader)
+            with self._readings_lock:
+                self._readings[entry.id, what] = result
+            return result
+
+        return lane.submit(Job(work, job.rank, job.after, video=entry.id))
 
     def _abandon(self, entry: Entry) -> None:
         for lane in self._lanes:
