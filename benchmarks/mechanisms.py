@@ -10,7 +10,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from readreel.evaluation.calibration import BORROWED, labelled, lessons_of
+from readreel.evaluation.calibration import BORROWED, labelled, lessons_of, rankings_of
 from readreel.exports.tables import table
 from readreel.methods.tracked.per_view.fitting import Lesson, held_out_picks
 from readreel.reader import Reader
@@ -49,7 +49,8 @@ def main():
     parser.add_argument("questions", type=Path, nargs="+")
     parser.add_argument("--videos", type=Path, action="append", required=True)
     options = parser.parse_args()
-    taught = lessons_of(labelled(options.questions, options.videos), Reader())
+    asked, reader = labelled(options.questions, options.videos), Reader()
+    taught = lessons_of(asked, reader, list(rankings_of(asked, reader)))
     lessons = [lesson for each, _, lesson in taught if each.source != BORROWED and each.question.answers]
     rows = [["answerable", len(lessons)], ["some candidate is right", sum(any(each.rights) for each in lessons)]]
     rows.append(["everything", right_in(lessons)])

@@ -42,7 +42,7 @@ def for_yes(inquiry):
         ("Landsberg", "Landsbrrg 12", True), ("24/7", "OPEN 247", True), ("247", "OPEN 24/7", True),
         ("p95", "p9S latency", True), ("p95", "p95: 120ms", True), ("p95", "p99 latency", False),
         ("Norton", "Morton", False), ("247", "2.47", False), ("247", "24 7", False), ("50", "so", False),
-        ("Platform 12", "Platform 13", False),
+        ("Platform 12", "Platform 13", False), ("Terminal B", "Terminal A", False),
     ],
 )  # fmt: skip
 def test_a_slip_of_the_scan_is_found_and_another_word_is_not(inquire, phrase, read, is_found):
@@ -83,8 +83,18 @@ def test_a_choice_and_a_verdict_agree_on_the_order(inquire):
     assert [each.text for each in bearings.options(inquire(choice, *lines))] == ["after"]
 
 
-@pytest.mark.parametrize(("sureness", "is_judged"), [(tallies.SURELY_MANY, True), (tallies.SURELY_MANY - 0.1, False)])
+@pytest.mark.parametrize(("sureness", "is_judged"), [(0.9, True), (0.6, False)])
 def test_every_sign_is_judged_only_if_many_are_surely_wanted(inquire, sureness, is_judged):
     inquiry = inquire(Plan("How many shops are there?", "count", sureness, subject="shops"), line("ALDERS"))
     list(tallies.tallies(inquiry))
     assert bool(inquiry.model.chosen) == is_judged
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [("Is the speed going up or down at the end?", ["down"]), ("After 0:03, does the speed go up or down?", [])],
+)
+def test_a_trend_keeps_to_the_time_that_is_named(inquire, question, expected):
+    plan = Plan(question, "choice", subject="speed", options=("up", "down"))
+    lines = [line(f"SPEED {speed}", 2 * at, 2 * at + 1) for at, speed in enumerate((10, 80, 60, 40))]
+    assert [each.text for each in bearings.options(inquire(plan, *lines))] == expected

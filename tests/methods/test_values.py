@@ -11,6 +11,7 @@ from readreel import Reader
 from readreel.index.clip import Clip
 from readreel.index.index import Index
 from readreel.methods.tracked.per_view.answerer import PerView
+from readreel.queries.figures import figures_like, fullest
 from readreel.screen import Cell, Screen, Table
 from readreel.video import Video
 
@@ -40,6 +41,7 @@ HOSTS = [
     line("birch.com", 0, 4, y=30),
     *changing("p95 44ms", "p95 45ms", "p95 46ms", "p95 47ms", x=200, y=30),
 ]
+RACE = [*changing("50 km/h", "60 km/h", "70 km/h"), *changing("LAP 1", "LAP 2", "LAP 3", y=200)]
 GAUGE = [line("COM 4", 0, 4), *changing("21.5", "22.0", "22.5", "23.0", y=200)]
 
 
@@ -48,6 +50,8 @@ GAUGE = [line("COM 4", 0, 4), *changing("21.5", "22.0", "22.5", "23.0", y=200)]
     [
         (DASH, "What time does the clock show when the speed first drops to 50?", "09:15:01"),
         (DASH, "How fast was I going at 09:15:02?", "48 km/h"),
+        (DASH, "How fast was I going at 0:02.5?", "48 km/h"),
+        (RACE, "What is the final speed of car 2?", "70 km/h"),
         (HOSTS, "What is the final p95 for alder.com?", "14 ms"),
         (HOSTS, "What is the highest p95 for alder.com?", "31 ms"),
         (GAUGE, "What is the very first reading on the display?", "21.5"),
@@ -72,3 +76,8 @@ def test_a_change_in_the_last_frames_gives_the_last_value(tmp_path, monkeypatch)
     monkeypatch.setenv("READREEL_ANSWERER", "per-view")
     video = caption_video(tmp_path / "a.mp4", [Caption("LAP 60", 0, 1.8), Caption("LAP 59", 1.8, 2)], 2, (240, 96))
     assert Reader(model=FakeModel(lambda prompt: "60")).ask(video, "What is the last lap?").best_guess == "59"
+
+
+def test_one_reading_with_a_stray_space_splits_no_other():
+    readings = ["Loss 0.5 12", "Loss 0.4567"]
+    assert [figure.text for figure in figures_like(readings[1], fullest(readings))] == ["0.4567"]

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -59,14 +60,14 @@ class Calibration(NamedTuple):
 def calibrate(files: Sequence[Path], folders: Sequence[Path], reader: Reader) -> Calibration:
     """`folders` has one for all the files, or one for each."""
     asked = labelled(files, folders)
-    lessons, joint_rights = [], 0.0
+    lessons, joint_rights, rankings = [], 0.0, list(rankings_of(asked, reader))
     is_joint_possible = not is_small(reader.model)
-    for each, clip, lesson in lessons_of(asked, reader):
+    for each, clip, lesson in lessons_of(asked, reader, rankings):
         lessons.append((each, lesson))
         if is_joint_possible and each.question.answers:
             answer = Joint().answer(clip, each.question.text, reader.model)
             joint_rights += accuracy(answer.text or "", each.question.answers)
-    start = fitted_to_views(list(rankings_of(asked, reader)), _start(asked))
+    start = fitted_to_views(rankings, _start(asked))
     outcomes = cross_validated([lesson for _, lesson in lessons], start)
     report = figures([each for each, _ in lessons], outcomes)
     if is_joint_possible:
@@ -97,19 +98,24 @@ def rankings_of(asked: Sequence[Asked], reader: Reader) -> Iterator[Ranking]:
     """Portraits vie with portraits, and wider views with each other. The model is not asked."""
     answerer = PerView()
     for each in progress.counted(sorted(asked, key=lambda each: each.video), "Ranking views", len(asked)):
+        yield Ranking(str(each.video), [], [])  # so that a video with nothing to teach has a fold too
         clip, plan = reader.clip(each.video, end=each.question.cutoff), plan_of(each.question.text, answerer.embedder)
         inquiry, answers = answerer.inquiry(clip, plan, reader.model), each.question.answers or ()
-        cues, views = inquiry.prospects.cues(inquiry.plan, inquiry.clues), inquiry.survey.views
-        for is_portrait in (True, False):
-            vying = [at for at, view in enumerate(views) if (view.kind == "portrait") == is_portrait]
-            rights = [plan.sort == "value" and any(holds(views[at], answer) for answer in answers) for at in vying]
-            yield Ranking(str(each.video), [{name: cue[at] for name, cue in cues.items()} for at in vying], rights)
+        with suppress(VideoError):  # it is reported when it is asked
+            cues, views = inquiry.prospects.cues(inquiry.plan, inquiry.clues), inquiry.survey.views
+            for is_portrait in (True, False) if plan.sort == "value" else ():
+                vying = [at for at, view in enumerate(views) if (view.kind == "portrait") == is_portrait]
+                if any(rights := [any(holds(views[at], answer) for answer in answers) for at in vying]):
+                    rows = [{name: cue[at] for name, cue in cues.items()} for at in vying]
+                    yield Ranking(str(each.video), rows, rights)
 
 
-def lessons_of(asked: Sequence[Asked], reader: Reader) -> Iterator[tuple[Asked, Clip, Lesson]]:
+def lessons_of(
+    asked: Sequence[Asked], reader: Reader, rankings: Sequence[Ranking]
+) -> Iterator[tuple[Asked, Clip, Lesson]]:
     """Video by video, with the borrowed questions among them. Views are ranked by weights from other videos."""
     answerer, fit = PerView(), partial(fitted_to_views, start=_start(asked))
-    choosers = {each.video: chooser for each, chooser in held_out(list(rankings_of(asked, reader)), fit)}
+    choosers = {each.video: chooser for each, chooser in held_out(rankings, fit)}
     every = sorted([*asked, *_borrowed(asked, reader, answerer)], key=lambda each: each.video)
     for each in progress.counted(every, "Questions", len(every)):
         clip, answers = reader.clip(each.video, end=each.question.cutoff), each.question.answers or ()

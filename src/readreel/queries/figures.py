@@ -115,7 +115,9 @@ def figures_like(line: str, model: Sequence[Figure]) -> list[Figure]:
     figures = figures_in(line)
     for one, following in pairwise(model if len(figures) < len(model) else ()):
         whole, point, decimals = one.text.lstrip("+-").rpartition(".")
-        if point and not one.unit and not one.after and following.form == "number":
+        # Without a unit or a point of its own, the second may be the first one's decimals, split by a slip.
+        is_apart = following.form == "number" and (following.unit or "." in following.text)
+        if point and not one.unit and not one.after and is_apart:
             joint = rf"(?<![\d.])(\d{{{len(whole)}}}\.\d{{{len(decimals)}}})(?=\d)"
             parted = figures_in(line := re.sub(joint, r"\1 ", line))
             figures = parted if len(parted) <= len(model) else figures

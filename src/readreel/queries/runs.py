@@ -55,6 +55,8 @@ def smoothed(runs: Sequence[Run]) -> list[Run]:
     for index, run in enumerate(runs):
         before = kept[-1] if kept and kept[-1].end >= run.start else None
         after = next((later for later in runs[index + 1 : index + 2] if later.start <= run.end), None)
+        if kept and run.start - kept[-1].end > LONGEST_DOUBT:
+            latest = None
         if latest and _has_stray_digits(run, latest.text):
             run = run._replace(look=latest)
         elif before and after:
@@ -106,7 +108,8 @@ def _has_stray_digits(run: Run, latest: str) -> bool:
     """A number with leading zeros has a fixed width, so more digits after it are an icon or scenery."""
     if not re.fullmatch(r"0\d+", latest) or not run.text or run.text == latest:
         return False
-    digits, is_doubtful = latest.lstrip("0"), len(run.text) != len(latest) or not _is_sure(run)
+    is_doubtful = len(run.text) != len(latest) or (not _is_sure(run) and run.end - run.start < LONGEST_DOUBT)
+    digits = latest.lstrip("0")
     return run.text.startswith(latest) or (len(digits) > 3 and digits in run.text and is_doubtful)
 
 

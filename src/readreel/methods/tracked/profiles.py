@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from readreel.errors import DataError, first_line
 from readreel.methods.tracked.per_view.chooser import Chooser
@@ -87,7 +87,7 @@ class _Stored(BaseModel, allow_inf_nan=False):
     decline_below: float
     weights: dict[str, float]
     confidence_weights: dict[str, float]
-    view_weights: dict[str, float]
+    view_weights: dict[str, float] = Field(default_factory=lambda: shipped().chooser.view_weights)
 
 
 def _config_in(folder: str) -> tuple[str, int] | None:

@@ -161,12 +161,15 @@ def _way(option: str) -> int:
 
 
 def _trend(inquiry: Inquiry) -> Iterator[Candidate]:
-    """From the first value to the last. Values that show together are a table, and no change."""
+    """From the first value to the last, or at the end that is named. Values that show together are no change."""
+    if numbers(inquiry.plan.question):  # a time or a value bounds it, in a way that the plan does not hold
+        return
     fields, fit = named_fields(inquiry)
     shown = [value for value in values_of(inquiry, fields, closely=True) if value.value is not None]
     if not shown or shown[-1].start < shown[0].end - AT_ONCE:
         return
-    first, last = shown[0], shown[-1]
+    end = moment_in(inquiry.plan.question)
+    first, last = shown[-2 if end > 0 else 0 :][0], shown[: 2 if end < 0 else None][-1]
     change = (last.value or 0) - (first.value or 0)
     if option := next((option for option in inquiry.plan.options if _way(option) * change > 0), None):
         yield derived(option, fit, *(Evidence(each.start, each.box, each.text) for each in (last, first)), placed=1)

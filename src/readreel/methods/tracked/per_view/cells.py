@@ -20,7 +20,7 @@ MOST_SCREENS = 3
 NAMED = 0.6  # the fit of a heading that the question names
 UNRELATED = 0.25  # the cosine that any heading has with any question
 _ENTRY = re.compile(r"(?:\[(?P<key>[^\]]{1,8})\] *)?(?P<label>[^\W\d][^:\[]{2,30}): +(?P<state>[^:\[]{1,30})")
-_OF_KEYS = {"key", "shortcut", "hotkey", "button", "press"}
+_OF_KEYS = {"key", "shortcut", "hotkey", "press"}
 
 
 def tables_in(inquiry: Inquiry) -> Iterator[tuple[View, Table]]:

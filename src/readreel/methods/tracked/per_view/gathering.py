@@ -67,7 +67,7 @@ def gathered(inquiry: Inquiry) -> Gathered:
         "keywords unseen": min(4.0, len(inquiry.clues.keywords) * (1 - inquiry.clues.coverage)) / 4,
         "nearest meaning": float(inquiry.survey.nearness(plan.question).max(initial=0)),
         "thing seen": max((each.cues["shows the thing"] for each in read.candidates), default=0.0),
-        "settled early": len(read.replies) < 3,
+        "few views": len(read.replies) < 3,
         "is seen": plan.expects in SEEN,
     }
     return Gathered(candidates, signals)

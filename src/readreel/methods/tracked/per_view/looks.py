@@ -14,6 +14,7 @@ from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import Place
 from readreel.methods.tracked.per_view.quotes import quote_of, trimmed, without_echo
 from readreel.models import Prompt
+from readreel.models.registry import rater_of
 from readreel.views.view import View
 from readreel.words import squeezed
 
@@ -32,7 +33,10 @@ class Look(NamedTuple):
 
 def looks_at(inquiry: Inquiry, pointed: Sequence[Place], looked_up: Sequence[Candidate]) -> list[Look]:
     looks: list[Look] = []
-    for views in filter(None, _stages(inquiry, pointed, looked_up)):
+    stages = list(filter(None, _stages(inquiry, pointed, looked_up)))
+    if inquiry.plan.which != "any" or not rater_of(inquiry.model):  # no early end, and a server takes them all at once
+        stages = [[view for views in stages for view in views]]
+    for views in stages:
         prompts = inquiry.prompts(views, SHORT_ANSWER.format(question=inquiry.plan.question))
         replies = inquiry.model.generate([replace(prompt, max_tokens=LONGEST_REPLY) for prompt in prompts])
         for view, prompt, reply in zip(views, prompts, replies, strict=True):
@@ -48,7 +52,7 @@ def _stages(inquiry: Inquiry, pointed: Sequence[Place], looked_up: Sequence[Cand
     plan, room = inquiry.plan, inquiry.room
     tabled = {each.evidence[0].time for each in looked_up if "cell" in each.cues}
     table = next((view for view in inquiry.ranked if view.kind == "screen" and view.time in tabled), None)
-    if plan.expects in SEEN or plan.time is not None or table:
+    if room.portraits > 1 and (plan.expects in SEEN or plan.time is not None or table):
         room = room._replace(portraits=room.portraits - 1, frames=room.frames + 1)
     views = inquiry.shortlist(room)
     if plan.time is not None and views[-1].kind == "frame":
@@ -65,7 +69,7 @@ def _is_settled(inquiry: Inquiry, looks: Sequence[Look]) -> bool:
     plan, text = inquiry.plan, looks[0].said
     probability = max((math.exp(look.log_probability) for look in looks if look.log_probability is not None), default=0)
     is_unanimous = all(squeezed(look.said) == squeezed(text) for look in looks)
-    if not (is_unanimous and fits(plan.expects, text) and without_echo(text, plan.question)) or plan.which != "any":
+    if not (is_unanimous and fits(plan.expects, text) and without_echo(text, plan.question)):
         return False
     if len(looks) > 1:
         return probability > SURE_TOGETHER

@@ -13,7 +13,7 @@ from readreel.views.clues import Clues
 from readreel.views.english import keywords, moment_in
 from readreel.views.shortlist import Room
 from readreel.views.view import Line, View
-from readreel.words import fold, squeezed
+from readreel.words import fold, squeezed, words
 
 MOST_PLACES = 200
 ABOUT = 1.0  # seconds by which a time that is named may be off
@@ -121,7 +121,9 @@ def pointed_at(inquiry: Inquiry) -> list[Place]:
         return _nth_slide(inquiry, plan.rank or -plan.end)
     ways = _WAYS.get(plan.which, (plan.which,) if plan.which in HEADINGS else ())
     anchors = written(inquiry, plan.anchor) if ways and plan.anchor else []
-    if not anchors or any(plan.which in fold(line.text) for line in anchors[0].lines):  # it may be the sign's own word
+    relation = words(fold(plan.question).partition(fold(plan.anchor) or "?")[0])[-1:]
+    # The word for the relation may be the sign's own, as in "children under 12".
+    if not anchors or any(({plan.which, *relation} - {"the", "of"}) & {*words(line.text)} for line in anchors[0].lines):
         return []
     anchor, scenery = anchors[0], inquiry.survey.scenery
     slides = [view for view in inquiry.survey.screens if view.start <= anchor.view.time <= view.end]

@@ -96,12 +96,13 @@ def _cleanness(inquiry: Inquiry) -> float:
 def _misread(inquiry: Inquiry, phrase: str) -> Iterator[Place]:
     """Where the scan has the phrase with a slip, or read it without being sure."""
     scan, scenery, time = inquiry.clip.scan(), inquiry.survey.scenery, inquiry.plan.time
-    wanted, length = squeezed(phrase), len(phrase.split())
+    wanted = [squeezed(word) for word in phrase.split()]
     for track in (*scan.tracks, *scan.unclear):
         for text, start, end in track.readings:
             chunks = text.split()
-            runs = (squeezed(" ".join(chunks[at : at + length])) for at in range(len(chunks)))
-            if (time is None or start <= time <= end) and any(_is_slip(wanted, run) for run in runs):
+            runs = (chunks[at : at + len(wanted)] for at in range(len(chunks) - len(wanted) + 1))
+            is_there = any(all(map(_is_slip, wanted, map(squeezed, run))) for run in runs)  # "Gate A" is no "Gate B"
+            if (time is None or start <= time <= end) and wanted and is_there:
                 seen = min(max(track.time, start), end) if time is None else time
                 line = Line(text, track.box_at(seen), track, None)
                 yield Place(scenery.portrait_of([(line,)], seen), (line,), MISREAD)

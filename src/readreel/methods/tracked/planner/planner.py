@@ -19,6 +19,7 @@ from readreel.words import printable
 HEAD_START = (0.0, 0.8, 1.6, 0.0)
 
 _QUOTES = "\"'“”\u2018\u2019«»„`"
+_AT_A_TIME = re.compile(r"\bat \d+:\d\d", re.IGNORECASE)
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _LOOSE_ENDS = re.compile(r"^(?:the|an?) +(?=\w)| (?:with|of|on|in) (?:the|an?)$", re.IGNORECASE)
 #: What turns the rest of a request into a question: "the price", "if there is a bank", "whether it opens".
@@ -71,6 +72,9 @@ def plan_of(question: str, embedder: Embedder) -> Plan:
             odds["which"]["lowest"] += odds["which"]["below"]
     else:
         allowed = tuple(label for label in LABELS["which"] if anchor or label not in RELATIONS)
+        if _AT_A_TIME.search(asked):  # a value at one moment is no extreme
+            allowed = tuple(label for label in allowed if label not in ("highest", "lowest"))
+            odds["which"]["any" if time is None else "at"] += 0.5
     odds["which"] = {label: share for label, share in odds["which"].items() if label in allowed}
     if _likeliest(odds["sort"]) == "moment":  # in case it is written
         odds["expects"] = {"time": 0.5, "date": 0.5}
