@@ -51,7 +51,7 @@ GAUGE = [line("COM 4", 0, 4), *changing("21.5", "22.0", "22.5", "23.0", y=200)]
         (DASH, "What time does the clock show when the speed first drops to 50?", "09:15:01"),
         (DASH, "How fast was I going at 09:15:02?", "48 km/h"),
         (DASH, "How fast was I going at 0:02.5?", "48 km/h"),
-        (RACE, "What is the final speed of car 2?", "70 km/h"),
+        (RACE, "What was the speed of car 2 at the end?", "70 km/h"),
         (HOSTS, "What is the final p95 for alder.com?", "14 ms"),
         (HOSTS, "What is the highest p95 for alder.com?", "31 ms"),
         (GAUGE, "What is the very first reading on the display?", "21.5"),

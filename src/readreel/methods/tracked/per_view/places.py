@@ -85,7 +85,9 @@ def _by_search(inquiry: Inquiry, phrase: str) -> Iterator[Place]:
         rows = inquiry.survey.scenery.rows_at(hit.time, hit.box.padded(hit.box.height / 4, hit.box.height / 4))
         if rows:
             view = inquiry.survey.scenery.portrait_of(rows, hit.time)
-            yield Place(view, tuple(view.lines), hit.score**2)
+            # A slip in a word of one or two letters makes another name: "Gate B" for "Gate A".
+            is_other = hit.score < 1 and not {word for word in words(phrase) if len(word) < 3} <= {*words(hit.text)}
+            yield Place(view, tuple(view.lines), hit.score**2 / (1 + is_other))
 
 
 def _by_keywords(inquiry: Inquiry, phrase: str) -> Iterator[Place]:

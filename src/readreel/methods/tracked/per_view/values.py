@@ -197,7 +197,7 @@ def _given(inquiry: Inquiry) -> tuple[Field, Value] | tuple[None, None]:
     ranked = sorted(zip(fields, fits, strict=True), key=lambda pair: (-pair[1], -pair[0].seconds))
     # In "the speed of car 2" it is part of a name, unless the question also names the field that shows it.
     is_moment = given.form != "number" or plan.which in ("before", "after")
-    for field in [field for field, fit in ranked if is_moment or fit >= FITS][:MOST_READ_CLOSELY]:
+    for field in [field for field, fit in ranked if is_moment or fit >= FITS / 2][:MOST_READ_CLOSELY]:
         if shown := list(filter(is_given, values_of(inquiry, [field], closely=True))):
             return field, shown[-(plan.end > 0)]
     return None, None

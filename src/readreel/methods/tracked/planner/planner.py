@@ -73,8 +73,8 @@ def plan_of(question: str, embedder: Embedder) -> Plan:
     else:
         allowed = tuple(label for label in LABELS["which"] if anchor or label not in RELATIONS)
         if _AT_A_TIME.search(asked):  # a value at one moment is no extreme
-            allowed = tuple(label for label in allowed if label not in ("highest", "lowest"))
-            odds["which"]["any" if time is None else "at"] += 0.5
+            out = ("highest", "lowest") if time is None else ("highest", "lowest", "any")
+            allowed = tuple(label for label in allowed if label not in out)
     odds["which"] = {label: share for label, share in odds["which"].items() if label in allowed}
     if _likeliest(odds["sort"]) == "moment":  # in case it is written
         odds["expects"] = {"time": 0.5, "date": 0.5}
