@@ -17,6 +17,14 @@ from readreel.video.address import Address
         ("http://127.0.0.1/a?hunter2#hunter2", "http://127.0.0.1/a?***"),
         ("http://127.0.0.1/a?src=rtsp://ann:hunter2@127.0.0.1", "http://127.0.0.1/a?src=***"),
         ("rtsp://127.0.0.1/user=ann&password=hunter2&channel=1", "rtsp://127.0.0.1/user=ann&password=***&channel=1"),
+        ("http://127.0.0.1/live?id=2&pwd=12&x=hunter2", "http://127.0.0.1/live?id=2&pwd=***&x=***"),
+        ("http://127.0.0.1/live?id=hunter2&cam=123456", "http://127.0.0.1/live?id=***&cam=***"),
+        (
+            "rtsp://127.0.0.1/user=ann_password=a_hunter2_channel=2_stream=0.sdp",
+            "rtsp://127.0.0.1/user=ann_password=***_channel=2_stream=0.sdp",
+        ),
+        ("rtsp://127.0.0.1/password=a_channel=1hunter2", "rtsp://127.0.0.1/password=***"),
+        ("http://127.0.0.1:8080/v?user=a@b.com&pwd=hunter2", "http://127.0.0.1:8080/v?user=***&pwd=***"),
     ],
 )
 def test_a_name_holds_no_secret_and_names_the_same_source(source, name):
@@ -29,7 +37,17 @@ def test_a_name_holds_no_secret_and_names_the_same_source(source, name):
 
 @pytest.mark.parametrize(
     "source",
-    ["rtsp://ann:hunter/2@127.0.0.1/a", "rtsp://ann:12#hunter@127.0.0.1/a", "ann:hunter@127.0.0.1/a", "rtsp://[hunter"],
+    [
+        "rtsp://ann:hunter/2@127.0.0.1/a",
+        "rtsp://ann:12#hunter@127.0.0.1/a",
+        "ann:hunter@127.0.0.1/a",
+        "rtsp://[hunter",
+        "rtsp://ann:12/hunter?a=b@127.0.0.1/a",
+        "rtsp://ann:12?hunter=b@127.0.0.1",
+        "127.0.0.1/v.m3u8?token=hunter",
+        "127.0.0.1/v?hunter",
+        "127.0.0.1/password=hunter",
+    ],
 )
 def test_an_address_that_cannot_be_parsed_is_refused_and_not_quoted(source):
     with pytest.raises(UsageError) as refusal:

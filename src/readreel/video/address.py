@@ -19,8 +19,12 @@ _URL = re.compile(r"(?is)([a-z][a-z0-9+]+)://?(.*)")  # as a `Path`, a URL loses
 _CAMERA = re.compile(r"camera(:.+)?|\d\d?")
 # Any value may be a token, so only those that choose among a server's streams are shown.
 _PLAIN_KEYS = "action camera ch chan channel fps profile resolution src stream subtype"
+_NUMBERED_KEYS = "cam camera_id cameraid camid id mid monitor"  # a longer value of these may be a key
 _IN_QUERY = re.compile(r"([^&;=]*=)?([^&;]*)")
-_IN_PATH = re.compile(r"(?i)((?:pass\w*|pwd|token|key|auth|secret|sig\w*)=)[^&;/]*")
+_CHOICE = r"(?:_(?:channel|stream)=\d{1,3})+(?:\.sdp)?"  # some recorders join these to the password
+_IN_PATH = re.compile(rf"(?i)((?:pass\w*|pwd|token|key|auth|secret|sig\w*)=)[^&;/]*?(?=(?:{_CHOICE})?(?:[&;/]|$))")
+_AT_IN_VALUE = re.compile(r"=[^&;@]*@[^&;/:]*(?=[&;]|$)")  # as in an e-mail address
+_SCHEMELESS = re.compile(r":.*@|\?.*=|^[\w-]+[.:][\w.:-]+/.*\?")
 _RUN = re.compile(r"[\d:.T-]+")
 
 
@@ -47,7 +51,8 @@ class Address:
             return cls("network", _without_secrets(whole), whole)
         if _CAMERA.fullmatch(text):
             return cls("camera", text, text.removeprefix("camera").removeprefix(":") or "0")
-        if re.search(r":.*@", text):
+        is_run = "#" in text and os.path.isdir(text.partition("#")[0])  # noqa: PTH112 (takes any name)
+        if not is_run and (_SCHEMELESS.search(text) or _IN_PATH.search(text)):
             raise UsageError("there is no such file, and an address starts with its scheme, such as rtsp://")
         return cls("file", text, text)
 
@@ -57,7 +62,8 @@ def _without_secrets(url: str) -> str:
     remedy = "write it as rtsp://user:password@host:554/path, with %2F, %3F, %23 and %40 for / ? # and @ elsewhere"
     try:
         parts = urlsplit(url)
-        spills = ":" in parts.netloc and "@" in parts.path + parts.query + parts.fragment
+        rest = parts.path + (_AT_IN_VALUE.sub("", parts.query) if parts.path else parts.query) + parts.fragment
+        spills = ":" in parts.netloc and "@" in rest
         if spills or not parts.hostname or parts.port == 0 or printable(url) != url:
             raise ValueError
     except ValueError:
@@ -70,4 +76,5 @@ def _without_secrets(url: str) -> str:
 def _shown(pair: re.Match[str]) -> str:
     key = pair[1] or ""
     is_plain = key[:-1].lower() in _PLAIN_KEYS.split() and re.fullmatch(r"[\w.-]*", pair[2])
-    return pair[0] if is_plain or not pair[2] else f"{key}***"
+    is_number = key[:-1].lower() in _NUMBERED_KEYS.split() and re.fullmatch(r"\d{1,3}", pair[2])
+    return pair[0] if is_plain or is_number or not pair[2] else f"{key}***"
