@@ -11,8 +11,10 @@ import pytest
 from live_harness import free_port, until
 from media import Caption, draw
 
+from readreel.errors import UsageError
 from readreel.live.bulletin import Bulletin
 from readreel.live.event import Event
+from readreel.live.webhook import Webhook
 
 
 @pytest.fixture
@@ -23,14 +25,14 @@ def receiver():
         def do_POST(self):
             server.released.wait()
             server.bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(503 if len(server.bodies) == 1 else 204)
+            self.send_response(server.refusal if len(server.bodies) == 1 else 204)
             self.end_headers()
 
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.bodies, server.released = [], threading.Event()
+        server.bodies, server.released, server.refusal = [], threading.Event(), 503
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -54,6 +56,25 @@ def test_a_slow_webhook_stalls_nothing_and_gets_every_event(fed, arrivals, recei
             receiver.released.set()
     assert receiver.bodies == [events[0], *events]
     assert "hunter2" not in notices.text
+
+
+@pytest.mark.parametrize(("status", "posts"), [(429, 2), (503, 2), (500, 1), (504, 1)])
+def test_an_event_is_posted_again_only_if_it_was_surely_not_taken(receiver, monkeypatch, status, posts):
+    monkeypatch.setattr("readreel.live.webhook.WAITS", (0, 0, 0))
+    receiver.refusal = status
+    receiver.released.set()
+    webhook = Webhook(f"http://127.0.0.1:{receiver.server_port}/", bulletin := Bulletin())
+    bulletin.post(Event("text", "-", 0, datetime.now(), "", None, 0))
+    bulletin.close()
+    webhook.start()
+    webhook.finish(60)
+    assert len(receiver.bodies) == posts
+
+
+def test_missing_certificates_are_refused_before_the_watch(monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "none.pem"))
+    with pytest.raises(UsageError, match="SSL_CERT_FILE"):
+        Webhook("https://127.0.0.1/", Bulletin())
 
 
 def test_a_webhook_that_is_down_is_a_warning_that_names_only_its_host(fed, arrivals, notices, monkeypatch):

@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 TIMEOUT = 10.0  # seconds
 WAITS = (0.0, 0.5, 2.0)  # seconds before each attempt
+NOT_TAKEN = (429, 503)  # after another status, such as a gateway's 504, the receiver may have the event
 _THREAD = "readreel-webhook"
 
 # It logs each request's address, and a webhook's path is often its secret.
@@ -31,6 +32,11 @@ class Webhook:
                 raise ValueError
         except (ValueError, httpx2.InvalidURL):
             raise UsageError("the webhook is no web address: give one such as https://host/path") from None
+        try:
+            self._client = httpx2.Client(timeout=TIMEOUT)
+        except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:  # its words may hold a proxy's password
+            remedy = "check SSL_CERT_FILE, SSL_CERT_DIR and the proxy variables"
+            raise UsageError(f"the webhook cannot be set up ({type(error).__name__}): {remedy}") from None
         self._url, self._host, self._bulletin, self._handled = url, parts.hostname, bulletin, 0
         self._thread = threading.Thread(target=self._run, name=_THREAD, daemon=True)
         self._abandoned = False
@@ -46,7 +52,7 @@ class Webhook:
             log.warning("The webhook at %s is too slow: %d events were not posted", self._host, unsent)
 
     def _run(self) -> None:
-        with httpx2.Client(timeout=TIMEOUT) as client:
+        with self._client as client:
             for event in self._bulletin.read():
                 if self._abandoned:
                     return
@@ -62,7 +68,7 @@ class Webhook:
             try:
                 with client.stream("POST", self._url, json=event.to_json()) as reply:
                     failure = None if reply.is_success else f"status {reply.status_code}"
-                if not (reply.is_server_error or reply.status_code == httpx2.codes.TOO_MANY_REQUESTS):
+                if reply.status_code not in NOT_TAKEN:
                     break
             except (httpx2.ConnectError, httpx2.ConnectTimeout):
                 failure = "no connection"
