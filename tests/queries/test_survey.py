@@ -8,6 +8,7 @@ from media import Caption, counting_video, draw
 from scans import line, scan_of
 
 from readreel.errors import VideoError
+from readreel.geometry import Box
 from readreel.index.index import Index
 from readreel.models.embedder import Embedder
 from readreel.queries.genres import GENRES, genre_above, genre_called
@@ -16,6 +17,7 @@ from readreel.queries.hunches import HOPELESS, SURE, Hunches
 from readreel.queries.namesakes import Prospect, joined
 from readreel.queries.wording import WEIGHTS
 from readreel.reader import Reader
+from readreel.timeline import Sighting
 
 
 @pytest.mark.parametrize(
@@ -84,6 +86,44 @@ def rows_of(lines, are_businesses):
 )
 def test_a_shops_signs_make_one_row(second, texts):
     assert [sign.text for sign in rows_of([line("Oakhurst Bakery"), second], True)] == texts
+
+
+def well_read(text, start, end, height=20):
+    box = Box(0, 0, 12 * len(text), height)
+    path = tuple(Sighting(time, box) for time in np.linspace(start, end, 5))
+    return replace(line(text, start, end), confidence=0.999, box=box, path=path)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rows"),
+    [
+        ("SPAR", "Sparkasse", 2),
+        ("ALDI", "Pizzeria Garibaldi", 2),
+        ("SPAR", "Spar Express", 1),
+        ("OakHill", "Oak Hill Inn", 1),
+    ],
+)
+def test_a_well_read_name_is_in_another_only_as_whole_words(first, second, rows):
+    assert len(rows_of([well_read(first, 0, 3), well_read(second, 15, 18)], True)) == rows
+
+
+def test_a_large_trade_word_does_not_swallow_the_shops_of_that_trade():
+    lines = [well_read("PIZZA", 0, 3, 90), well_read("Pizza Hut", 8, 10), well_read("Domino's Pizza", 20, 22)]
+    assert [sign.text for sign in rows_of(lines, True)] == ["Pizza Hut", "Domino's Pizza"]
+
+
+@pytest.mark.parametrize(
+    ("second", "rows"),
+    [
+        (line("40", 4, 6), 1),
+        (line("40", 5.9, 7), 1),
+        (line("40", 4, 6, x=300), 2),
+        (line("30", 4, 6), 2),
+        (line("40", 7, 9), 2),
+    ],
+)
+def test_a_short_sign_that_is_back_in_its_place_is_one(second, rows):
+    assert len(rows_of([line("40", 0, 3), second], False)) == rows
 
 
 def test_a_name_and_the_trade_under_it_make_one_row():

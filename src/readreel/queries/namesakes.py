@@ -3,20 +3,21 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from readreel.geometry import Box, in_rows
+from readreel.geometry import Box, in_rows, stays_put
 from readreel.queries.lexicon import is_trade
 from readreel.timeline import Sign
-from readreel.words import has_another_number, squeezed
+from readreel.words import has_another_number, squeezed, words
 
 PASSING = 20.0  # seconds between a business's signs: after longer, it is another branch
 HIDDEN = 3.0  # seconds for which a van or a turn of the head may hide a sign
 SAME_NAME, SAME_IF_MISREAD = 87, 75  # out of 100: lower merges neighbours of one trade too
 MISREAD = 0.93  # a confidence
-SHORTEST = 4  # characters: less, such as "40", is as likely the next sign
+SHORTEST = 4  # characters: less, such as "40", is as likely the next sign, unless it is in the same place
 WELL_READ = 0.99  # the confidence from which a line that was seen several times is no misreading
 
 
@@ -29,7 +30,8 @@ def joined(prospects: Sequence[Prospect], are_businesses: bool) -> list[Prospect
     """The best of each group stands for it, and the others' readings are its rivals."""
     groups: list[Prospect] = []
     showing: dict[int, list[int]] = defaultdict(list)  # so that an hour's signs are not all compared with each other
-    for prospect in sorted(prospects, key=_merit, reverse=True):
+    # A bare trade comes last: it is a part of many names, and would gather them all.
+    for prospect in sorted(prospects, key=lambda each: (are_businesses and is_trade(each.sign.text), -_merit(each))):
         periods = range(int(prospect.sign.start // PASSING), int(prospect.sign.end // PASSING) + 1)
         for at in sorted({at for period in range(periods.start - 1, periods.stop + 1) for at in showing[period]}):
             sign, chance = groups[at]
@@ -56,16 +58,31 @@ def _is_namesake(one: Sign, other: Sign, are_businesses: bool) -> bool:
     apart = max(one.start, other.start) - min(one.end, other.end)
     part, whole = sorted((one, other), key=lambda sign: len(squeezed(sign.text)))
     short, long = squeezed(part.text), squeezed(whole.text)
-    if apart > (PASSING if are_businesses else HIDDEN) or len(short) < SHORTEST:
+    if apart > (PASSING if are_businesses else HIDDEN):
         return False
+    if len(short) < SHORTEST:
+        return 0 < apart <= HIDDEN and short == long and _is_back_in_place(one, other)
     if has_another_number(part.text, whole.text):
         return False
     if not are_businesses:  # two that are in sight together are two, unless one is a scrap of the other
         return apart > 0 if short == long else short in long and part.sightings <= 2 < whole.sightings
     are_sure = all(sign.confidence >= WELL_READ and sign.sightings > 2 for sign in (one, other))
+    if are_sure:
+        return _has_whole_words(whole.text, short)
     enough = SAME_IF_MISREAD if min(one.confidence, other.confidence) < MISREAD else SAME_NAME
     is_alike = len(short) > SHORTEST and max(fuzz.ratio(short, long), fuzz.partial_ratio(short, long)) >= enough
-    return short in long or (is_alike and not are_sure)
+    return short in long or is_alike
+
+
+def _is_back_in_place(one: Sign, other: Sign) -> bool:
+    earlier, later = sorted((one, other), key=lambda sign: sign.start)
+    return stays_put(earlier.path[-1].box, later.path[0].box)
+
+
+def _has_whole_words(text: str, part: str) -> bool:
+    """`part` is squeezed. SPAR is in "Spar Express", and not in "Sparkasse"."""
+    edges = {0, *accumulate(map(len, words(text)))}
+    return any(squeezed(text).startswith(part, at) and at + len(part) in edges for at in edges)
 
 
 def _share_a_board(one: Sign, other: Sign) -> bool:
