@@ -135,7 +135,13 @@ def test_exif_without_a_sure_fix_gives_no_position(change):
         ({"creation_time": "2025-06-22T12:01:00Z"}, 600, {}, None, "clock is outside it"),
         ({"creation_time": "2025-06-21T12:01:00Z"}, 600, {"offset": "-2"}, None, "outside it"),
         ({}, 600, {}, None, "--gpx-start"),
+        ({"creation_time": "2025-06-21T10:01:04Z", "com.android.version": "14"}, 9000, {"offset": "+2"}, 62, ""),
+        ({"creation_time": "2025-06-21T10:01:04Z", "com.android.version": "14"}, 600, {"offset": "-5:00:20"}, 82, ""),
+        ({"com.apple.quicktime.creationdate": "2025-06-21T12:01:00+0200"}, 600, {"offset": "+2:00:20"}, 42, ""),
+        ({"com.apple.quicktime.creationdate": "2025-06-21T12:01:00+0200"}, 600, {"offset": "+0:00:20"}, 42, ""),
         ({}, 600, {"start": "1:30"}, 92, ""),
+        ({}, 600, {"start": "-0:20", "time": 23}, 3, ""),
+        ({}, 600, {"start": -1.0}, 1, ""),
         ({}, 600, {"start": "2025-06-21T12:01:30+02:00"}, 92, ""),
         ({}, 5, {}, 2, ""),  # recorded with the video
         ({}, 5, {"videos": 2}, None, "--gpx-start"),
@@ -159,6 +165,31 @@ def test_a_folders_one_track_places_a_photo_that_knows_its_time_zone(tmp_path):
     assert placed(photo(tmp_path / "a.jpg", (), taken | {Base.OffsetTimeOriginal: "+02:00"}), time=0) == (65, "")
     assert placed(unzoned := photo(tmp_path / "b.jpg", (), taken), time=0)[0] is None
     assert placed(unzoned, offset="+2", time=0) == (65, "")
+
+
+@pytest.mark.parametrize(("other", "second"), [("ride.fit", 62), ("ride.geojson", 62), ("ride.MOV", None)])
+def test_a_folders_one_track_is_left_only_to_other_footage_of_its_name(tmp_path, other, second):
+    saved(tmp_path / "ride.gpx", range(0, 600, 10))
+    (tmp_path / other).touch()
+    assert placed(filmed(tmp_path / "a.mp4", creation_time="2025-06-21T10:01:00Z"))[0] == second
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        *(
+            ("<trkseg>", f'<trkseg><trkpt lat="48" lon="11"><time>{day}T00:00:00Z</time></trkpt>')
+            for day in ("0001-01-01", "1970-01-01", "1980-01-06", "9999-12-31")
+        ),
+        ("<trk>", "<trk><name>Bed & Breakfast&nbsp;&amp; more</name>"),
+        ("</trkpt>", "<extensions><gpxtpx:hr>90</gpxtpx:hr></extensions></trkpt>"),
+        ("<gpx ", '<gpx xsi:schemaLocation="a b" '),
+    ],
+)
+def test_an_unset_clock_or_careless_xml_leaves_the_track_whole(tmp_path, old, new):
+    (tmp_path / "a.gpx").write_text(gpx([0, 10]).replace(old, new))
+    route = read_gpx(tmp_path / "a.gpx")
+    assert (route.times, route.is_cut_off) == ((TEN.timestamp(), TEN.timestamp() + 10), False)
 
 
 def test_a_broken_track_beside_a_video_is_only_a_warning(tmp_path):
@@ -269,7 +300,27 @@ def test_a_bare_position_and_a_speed_are_parted_where_they_run_together(latitude
     ],
 )
 def test_a_doubtful_pair_of_numbers_is_no_position(text, sure, seen):
-    assert read_stamp(text, sure or text, [seen]).latitude is None
+    for speed in ("", " 42 KM/H"):
+        assert read_stamp(text + speed, (sure or text) + speed, [seen]).latitude is None
+
+
+@pytest.mark.parametrize(
+    ("text", "is_position"),
+    [
+        ("GARMIN 2017-05-30 21:07:01 51.04918 -114.05478 42 KM/H", True),
+        ("2017-05-30 21:07:01 42 KM/H 51.04918 -114.05478", True),
+        ("05/30/2017 09:07:01 PM 51.04918 -114.05478 26 MPH", True),
+        ("2017-05-30 21:07:01 GPS: 51.04918 -114.05478 42 KM/H", True),
+        ("2017-05-30 21:07:01 51.04918 -114.05478", False),
+        ("EUR/USD 1.0845 1.0847 14:32:10", False),
+        ("2025-06-21 14:32:10 G 0.0123 0.9812", False),
+        ("2025-06-21 14:32:10 G: 0.0123 0.9812 42 KM/H", False),
+    ],
+)
+def test_a_bare_pair_needs_a_speed_and_no_other_label(text, is_position):
+    stamp = read_stamp(text, text)
+    assert (stamp.latitude, stamp.longitude) == ((51.04918, -114.05478) if is_position else (None, None))
+    assert any("assumed" in note for note in stamp.notes) == is_position
 
 
 @pytest.mark.parametrize(

@@ -26,14 +26,25 @@ def parse_offset(offset: str | timedelta) -> float:
 
 
 def parse_start(start: str | float | datetime) -> float | datetime:
-    """Seconds into a track, or a moment with its time zone."""
+    """Seconds into a track (below 0 if the video began first), or a moment with its time zone."""
     try:
         moment = start if isinstance(start, datetime) else datetime.fromisoformat(str(start))
     except ValueError:
-        return parse_time(start if isinstance(start, str | int | float) else str(start))
+        if isinstance(start, int | float):
+            return math.copysign(parse_time(abs(start)), start)
+        text = str(start).strip()
+        return -parse_time(text[1:]) if text.startswith("-") else parse_time(text.removeprefix("+"))
     if moment.tzinfo is None:
         raise UsageError(f"{start} has no time zone: end it with Z for UTC, or with an offset such as +02:00")
     return moment
+
+
+def clock_error(offset: float, moment: datetime) -> float:
+    """What is left of an offset without its time zone, which a moment that has one has allowed for."""
+    own = (moment.utcoffset() or timedelta()).total_seconds()
+    if abs(offset - own) < HOUR:
+        return offset - own
+    return min((offset - zone * HOUR for zone in _ZONES), key=abs)
 
 
 def face_value(clock: datetime) -> float:

@@ -11,6 +11,7 @@ from readreel.errors import UsageError
 from readreel.index.identity import file_state
 from readreel.queries.positions.clocks import parse_offset, parse_start
 from readreel.queries.positions.gpx import Route, read_gpx
+from readreel.video.folders import SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ def _is_named_for(track: Path, video: Path) -> bool:
 
 
 def _has_namesake(track: Path) -> bool:
-    return any(_is_named_for(track, other) for other in track.parent.iterdir() if other != track)
+    footage = (other for other in track.parent.iterdir() if other.suffix.lower() in SUFFIXES)
+    return any(_is_named_for(track, other) for other in footage)
 
 
 @lru_cache(maxsize=1)

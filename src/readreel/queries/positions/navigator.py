@@ -5,7 +5,7 @@ from functools import cached_property
 
 from readreel.errors import ReadreelError
 from readreel.index.clip import Clip
-from readreel.queries.positions.clocks import face_value, fitting_zones, format_moment, format_offset
+from readreel.queries.positions.clocks import clock_error, face_value, fitting_zones, format_moment, format_offset
 from readreel.queries.positions.gpx import Route
 from readreel.queries.positions.logbook import Logbook
 from readreel.queries.positions.metadata import Metadata, metadata_of
@@ -81,7 +81,10 @@ class Navigator:
                 return began.timestamp() + time
             if is_own and duration and abs(route.times[-1] - route.times[0] - duration) <= SAME_LENGTH:
                 return route.times[0] + time
-        if not (clocks := (stamped := self._stamped(route, time)) or ([face_value(began) + time] if began else [])):
+        stamped = self._stamped(route, time)
+        if offset is not None and not stamped and began and began.tzinfo:
+            return began.timestamp() + time - clock_error(offset, began)
+        if not (clocks := stamped or ([face_value(began) + time] if began else [])):
             raise _Unplaced("the file does not say when it was filmed: give --gpx-start")
         if offset is not None:
             return min(
