@@ -13,6 +13,8 @@ from readreel.errors import ModelUnavailableError
 from readreel.reader import Reader
 from readreel.video.arrival import Lost
 
+BY_LOOKS = "white speed limit signs"  # a colour, so that the words alone cannot settle it
+
 
 def said(events):
     return [(event.event, event.text) for event in events]
@@ -87,10 +89,10 @@ def test_a_kind_is_judged_while_the_reading_goes_on(fed, arrivals, spotter):
         yield from arrivals(captions, 2.5, 1.2)
 
     reader, events = Reader(model=FakeModel(relevance=relevance), spotter=spotter), []
-    for event in fed(source(), reader, kinds="speed limit signs", words="road works"):
+    for event in fed(source(), reader, kinds=BY_LOOKS, words="road works"):
         events.append((event.text, event.details.get("kind")))
         released.set()
-    assert events == [("Road works", None), ("MAX SPEED 40", "speed limit signs")]
+    assert events == [("Road works", None), ("MAX SPEED 40", BY_LOOKS)]
 
 
 class Limits:
@@ -133,10 +135,16 @@ def test_a_sign_that_is_labelled_with_the_very_words_needs_no_model(fed, arrival
     assert model.generated == []
 
 
+def test_a_kind_that_the_words_settle_needs_no_model(fed, arrivals, spotter):
+    reader = Reader(model=(model := FakeModel()), spotter=spotter)
+    events = fed(arrivals([Caption("MAX SPEED 40")], 1), reader, kinds="speed limit signs")
+    assert (said(events), model.chosen) == ([("match", "MAX SPEED 40")], [])
+
+
 def test_a_model_that_cannot_be_had_ends_the_watch(fed, arrivals, spotter):
     def refuse(prompt):
         raise ModelUnavailableError("no such model")
 
     reader = Reader(model=FakeModel(relevance=refuse), spotter=spotter)
     with pytest.raises(ModelUnavailableError, match="no such model"):
-        list(fed(arrivals([Caption("MAX SPEED 40")], 1), reader, kinds="speed limit signs"))
+        list(fed(arrivals([Caption("MAX SPEED 40")], 1), reader, kinds=BY_LOOKS))
