@@ -12,13 +12,15 @@ from typing import Any
 
 from readreel import cache
 from readreel.video.address import Address
+from readreel.video.edition import Edition
 
-RECORDING_VERSION = 1  # raise it whenever the tables, or the way that a part is dumped, change
+RECORDING_VERSION = 2  # raise it whenever the tables, or the way that a part is dumped, change
 _TABLES = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS runs (
-        run INTEGER PRIMARY KEY AUTOINCREMENT, label TEXT, clip BLOB, width INTEGER, height INTEGER, until REAL);
+        run INTEGER PRIMARY KEY AUTOINCREMENT, label TEXT, clip BLOB, width INTEGER, height INTEGER, until REAL,
+        edition TEXT);
     CREATE TABLE IF NOT EXISTS parts (run INTEGER, name TEXT, start REAL, part TEXT, PRIMARY KEY (run, name));
     CREATE TABLE IF NOT EXISTS events (run INTEGER, event TEXT);
     CREATE TABLE IF NOT EXISTS pictures (run INTEGER, time REAL, size INTEGER, jpeg BLOB);
@@ -33,6 +35,12 @@ def recording_file(address: Address, index: Path | None) -> Path:
     name = Path(address.name).resolve() if is_on_disk else Path(address.name)
     digest = hashlib.sha256(os.fsencode(f"{RECORDING_VERSION} {name}")).hexdigest()[:32]
     return (index or cache.root() / "index") / f"{digest}.live" / "recording.sqlite"
+
+
+def holds(clip: Path, edition: str) -> bool:
+    """Whether the file still holds what a run read of it."""
+    fields = json.loads(edition)
+    return fields is not None and Edition(*fields).is_in(clip)
 
 
 class Recording:
@@ -51,12 +59,17 @@ class Recording:
             raise cache.unwritable(file.parent, str(error)) from error
         self._size = 0
 
-    def begin(self, label: str, clip: Path | None, width: int, height: int) -> int:
-        """The number of a new run."""
+    def begin(self, label: str, clip: Path | None, width: int, height: int, start: float) -> int:
+        """The number of a new run, or of the clip's own if it has grown and is read on from `start`."""
+        name, edition = clip and bytes(clip.absolute()), json.dumps(clip and Edition.of(clip))
         with self._writing() as database:
             self._size = database.execute("SELECT total(size) FROM pictures").fetchone()[0]
-            row = label.encode(errors="replace").decode(), clip and bytes(clip.absolute()), width, height
-            return database.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, 0)", row).lastrowid or 0
+            latest = "SELECT run, edition FROM runs WHERE clip = ? ORDER BY run DESC LIMIT 1"
+            if clip and start > 0 and (last := database.execute(latest, (name,)).fetchone()) and holds(clip, last[1]):
+                database.execute("UPDATE runs SET edition = ? WHERE run = ?", (edition, last[0]))
+                return int(last[0])
+            row = label.encode(errors="replace").decode(), name, width, height, edition
+            return database.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, 0, ?)", row).lastrowid or 0
 
     def put_parts(self, run: int, start: float, until: float, parts: Mapping[str, str]) -> None:
         """Each replaces the one of its name."""

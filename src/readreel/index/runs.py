@@ -13,7 +13,7 @@ from typing import Any
 from readreel.errors import VideoError
 from readreel.frame import Frame
 from readreel.geometry import Box
-from readreel.index.recording import recording_file
+from readreel.index.recording import holds, recording_file
 from readreel.timecodes import format_time
 from readreel.timeline import Sighting, Timeline, Track
 from readreel.video import Video
@@ -85,17 +85,22 @@ class Run:
 
 
 def runs_of(source: Path, index: Path | None) -> list[Run]:
-    """The oldest first. A clip that is still there is left out, since a scan of it reads more."""
+    """The oldest first. A clip that is still in its file is left out, since a scan of it reads more."""
     address = Address.of(source)
     source, file = Path(address.name), recording_file(address, index)
     if not os.path.isfile(file):  # noqa: PTH113 (takes a folder that cannot be read)
         return []
-    rows = _rows(file, "SELECT label, clip, run, width, height, until FROM runs WHERE until > 0 ORDER BY run")
-    runs = {
-        label: Run(source if not clip and at == len(rows) else Path(f"{source}#{label}"), file, *rest)
-        for at, (label, clip, *rest) in enumerate(rows, 1)
-        if not (clip and os.path.isfile(clip))  # noqa: PTH113 (as above)
-    }
+    query = "SELECT label, clip, edition, run, width, height, until FROM runs WHERE until > 0 ORDER BY run"
+    rows = _rows(file, query)
+    latest = {label: number for label, _, _, number, *_ in rows}
+    runs: dict[object, Run] = {}
+    for label, clip, edition, number, *rest in rows:
+        if clip and holds(Path(os.fsdecode(clip)), edition):
+            continue
+        name = f"{source}#{label}" if number == latest[label] else f"{source}#{label}#{number}"
+        run = Run(source if not clip and number == rows[-1][3] else Path(name), file, number, *rest)
+        if run.until >= runs.get((label, edition), run).until:  # of two watches of one clip, the fuller counts
+            runs[label, edition] = run
     return list(runs.values())
 
 

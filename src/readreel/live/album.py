@@ -17,11 +17,15 @@ QUALITY = 85
 _OWN = re.compile(r"\d{8}T\d{6}\.\d{3}Z-\d{6,}-(text|match|value|answer)\.jpg")  # no other file is ever removed
 
 
+def is_evidence(path: Path) -> bool:
+    return bool(_OWN.fullmatch(path.name))
+
+
 class Album:
     def __init__(self, folder: Path, most_bytes: float) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._limit = folder, most_bytes
-        own = sorted(path for path in folder.iterdir() if _OWN.fullmatch(path.name))
+        own = sorted(path for path in folder.iterdir() if is_evidence(path))
         self._files = deque((path.name, path.stat().st_size) for path in own)
         self._size = sum(size for _, size in self._files)
 

@@ -109,6 +109,10 @@ class Memory:
     def __init__(self) -> None:
         self._lines: dict[object, Presence] = {}
 
+    def keep_only(self, last: Present) -> None:
+        """At a break or a clip's end, since `resume` would keep for ever what has gone."""
+        self._lines = {object(): line for line in last.lines if line.in_sight}
+
     def resume(self, time: float) -> None:
         """After a break or in a new clip: what showed before it, and shows again at once, is no news."""
         self._lines = {object(): line for line in self._lines.values()}

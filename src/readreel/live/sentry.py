@@ -82,7 +82,7 @@ class Sentry:
     def _new_run(self, frame: Frame, clip: Path | None) -> Origin:
         started = datetime.now().isoformat(timespec="milliseconds")
         label = str(clip.relative_to(self.folder or clip.parent)) if clip else started
-        run = self.recording.begin(label, clip, round(frame.bounds.width), round(frame.bounds.height))
+        run = self.recording.begin(label, clip, round(frame.bounds.width), round(frame.bounds.height), frame.time)
         return Origin(run, clip if self.folder else None)
 
     def _look(self, interval: float) -> None:
@@ -117,5 +117,6 @@ class Sentry:
             self._look(0.0)
             if self.present:
                 self._apply(self.present.frame, self.present.timeline, is_last)
+                self._memory.keep_only(self.present)
         self._scribe.finish()
         self._scribe = None

@@ -17,7 +17,7 @@ from readreel.frame import Frame
 from readreel.geometry import Box
 from readreel.index.index import Index
 from readreel.index.recording import Recording, recording_file
-from readreel.live.album import Album
+from readreel.live.album import Album, is_evidence
 from readreel.live.announcer import Announcer
 from readreel.live.brief import Brief
 from readreel.live.bulletin import Bulletin
@@ -184,7 +184,8 @@ class Watch:
         if address.kind == "file":
             yield from played(Path(address.target), self._stop)
         elif address.kind == "folder":
-            yield from Inbox(Path(address.target), self._stop)
+            # Its own pictures would give events, and those more pictures.
+            yield from Inbox(Path(address.target), self._stop, None if self._brief.evidence is None else is_evidence)
         else:
             yield from Broadcast(address, self._stop)
 
