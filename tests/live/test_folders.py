@@ -97,3 +97,8 @@ def test_a_clip_that_was_read_in_pieces_is_whole_when_it_has_gone(watched, folde
     (folder / "a.ts").unlink()
     hits = reader.search("gate", folder).hits
     assert sorted((hit.text, hit.video) for hit in hits) == [(each.text, f"{folder}#a.ts") for each in captions]
+
+
+def test_another_number_in_the_next_photo_is_news(watched, folder):
+    texts = ["LORRY 17", "LORRY 52", "LORRY 38"]
+    assert watched(photo(folder / f"{at}.png", text) for at, text in enumerate(texts)) == texts

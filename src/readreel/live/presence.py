@@ -34,6 +34,7 @@ class Presence:
     marks: dict[object, str] = field(default_factory=dict)
     in_sight: bool = True
     is_settled: bool = False
+    is_carried: bool = False  # over a break, so that how long it showed is not known
 
     @property
     def text(self) -> str:
@@ -118,6 +119,7 @@ class Memory:
         self._lines = {object(): line for line in self._lines.values()}
         for line in self._lines.values():
             line.shown = line.since = time
+            line.is_carried = True
 
     def present(self, frame: Frame, timeline: Timeline, is_last: bool = False) -> Present:
         tracks = {_key(track): track for track in (*timeline.unclear, *timeline.tracks)}
@@ -174,7 +176,7 @@ def _goes_on(old: Presence, track: Track, still_shows: bool) -> bool:
 
 
 def _ticks_on(old: Presence, track: Track) -> bool:
-    is_brief = old.seconds <= TICK or old.is_ticking
+    is_brief = old.is_ticking or (bool(CLOCK.search(old.text)) if old.is_carried else old.seconds <= TICK)
     in_place = old.track.stays_put and stays_put(old.box, track.path[0].box) and old.text != track.text
     shapes = squeezed(shape(old.text)), squeezed(shape(track.text))
     return is_brief and in_place and bool(NUMBER.search(track.text)) and fuzz.ratio(*shapes) >= ALIKE
