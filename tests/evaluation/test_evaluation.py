@@ -245,7 +245,7 @@ def test_ray_gives_the_same_predictions_survives_a_kill_and_gives_up_on_poison(s
 
 @pytest.mark.slow
 def test_ray_scans_as_one_process_does(command, drives, tmp_path):
-    on_ray = command("scan", drives / "videos", "--format", "json", "--index", tmp_path, "--ray").lines
-    assert (
-        sorted(on_ray, key=lambda scan: scan["video"]) == command("scan", drives / "videos", "--format", "json").lines
-    )
+    scan = "scan", drives / "videos", "--format", "json", "--start", 5, "--end", 7
+    on_ray = sorted(command(*scan, "--index", tmp_path, "--ray").lines, key=lambda each: each["video"])
+    assert on_ray == command(*scan).lines
+    assert all(each["tracks"] for each in on_ray) and len(on_ray) == 2

@@ -222,7 +222,8 @@ def test_the_demo_through_a_real_server(drive, command, real_model, tmp_path):
                 time.sleep(0.5)
             remote = "--model", tmp_path, "--base-url", f"http://127.0.0.1:{port}/v1", "--concurrency", 1
             [answer] = command("ask", drive, "What is the speed limit?", "--json", *remote).lines
-            [joint] = command("ask", drive, "What is the speed limit?", "--json", "--answerer", "joint", *remote).lines
+            jointly = "--answerer", "joint", "--start", 6, "--end", 7.2
+            [joint] = command("ask", drive, "What is the speed limit?", "--json", *jointly, *remote).lines
         finally:
             process.kill()
     assert answer["answer"].split()[0] == "55"

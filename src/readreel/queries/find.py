@@ -11,7 +11,6 @@ from readreel.queries.positions.logbook import Logbook
 from readreel.queries.positions.navigator import Navigator
 from readreel.queries.positions.overlay import speed_at, stamp_at
 from readreel.queries.sifting import Sieve
-from readreel.scan.scanner import Scanner
 
 __all__ = ["list_signs", "signs_as_found", "stamp_at"]
 
@@ -45,6 +44,8 @@ def signs_as_found(
 
 def _parts(clip: Clip) -> Iterator[tuple[Clip, float, float]]:
     """Each of the scan's parts with the one before it, and the times between which its own signs leave."""
+    from readreel.scan.scanner import Scanner
+
     spans = Scanner(clip.video, clip.spotter, clip.start, clip.end, None, clip.index.effort).spans
     if len(spans) == 1 or not clip.index.would_store(clip.video.path):
         yield clip, -math.inf, math.inf
