@@ -60,3 +60,14 @@ def counting_video(path, frames=40, codec="libx264", form=None, first_pts=0, siz
 
 def frame_number(frame):
     return round((frame.pixels.mean() - 8) / 6)
+
+
+class Drawn:
+    def __init__(self, picture):
+        self._rgb, self._grey = np.asarray(picture), np.asarray(picture.convert("L"))
+
+    def rgb(self):
+        return self._rgb
+
+    def grey(self):
+        return self._grey

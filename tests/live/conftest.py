@@ -1,6 +1,5 @@
-import numpy as np
 import pytest
-from media import draw
+from media import Drawn, draw
 
 from readreel.frame import Frame
 from readreel.live.watch import Watch
@@ -9,17 +8,6 @@ from readreel.scan.ppocr import PPOCR
 from readreel.video.arrival import Arrival
 
 STREAM = "rtsp://127.0.0.1:1/gate"  # never opened
-
-
-class Drawn:
-    def __init__(self, picture):
-        self._rgb, self._grey = np.asarray(picture), np.asarray(picture.convert("L"))
-
-    def rgb(self):
-        return self._rgb
-
-    def grey(self):
-        return self._grey
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import weakref
 
 import numpy as np
 import pytest
-from media import Caption, draw
+from media import Caption, Drawn, draw
 from PIL import Image
 
 from readreel.frame import Frame
@@ -14,17 +14,6 @@ from readreel.scan.screens.paper import is_screen
 from readreel.scan.stream import StreamScanner
 
 RATE = 10
-
-
-class Drawn:
-    def __init__(self, picture):
-        self._rgb, self._grey = np.asarray(picture), np.asarray(picture.convert("L"))
-
-    def rgb(self):
-        return self._rgb
-
-    def grey(self):
-        return self._grey
 
 
 def frames(text, start, end):

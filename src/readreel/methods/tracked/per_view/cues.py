@@ -19,7 +19,7 @@ from readreel.methods.tracked.per_view.expectation import (
 )
 from readreel.methods.tracked.per_view.inquiry import Inquiry
 from readreel.methods.tracked.per_view.places import VERY_WORDS, Place, title_of
-from readreel.methods.tracked.per_view.quotes import Quote
+from readreel.methods.tracked.per_view.quotes import Quote, singulars
 from readreel.views.view import Line, View
 from readreel.words import numbers, squeezed, words
 
@@ -165,7 +165,7 @@ def add_shared_cues(inquiry: Inquiry, candidates: Sequence[Candidate], said: Seq
 
 def _echo(text: str, question: str) -> float:
     """The share of its words that are the question's own."""
-    asked, own = {word.removesuffix("s") for word in words(question)}, words(text)
+    asked, own = singulars(question), words(text)
     return sum(word.removesuffix("s") in asked for word in own) / (len(own) or 1)
 
 

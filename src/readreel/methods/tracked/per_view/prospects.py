@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rapidfuzz import fuzz
 
 from readreel.methods.tracked.per_view.expectation import NUMERIC, asks_for_overlay, fits, has_form
+from readreel.methods.tracked.per_view.quotes import singulars
 from readreel.methods.tracked.planner.plan import Expects, Plan
 from readreel.views.clues import Clues
 from readreel.views.survey import Survey
@@ -24,7 +25,7 @@ class Prospects:
 
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._words = {text: _stems(text) for text in survey.showing}
+        self._words = {text: singulars(text) for text in survey.showing}
         self._of_sort: dict[Expects, list[tuple[str, bool]]] = {}
 
     def promise(self, plan: Plan, clues: Clues, weights: Mapping[str, float]) -> Vector:
@@ -32,7 +33,7 @@ class Prospects:
         return sum((weights.get(name, 0.0) * cue for name, cue in cues.items()), np.zeros(len(self._survey.views)))
 
     def cues(self, plan: Plan, clues: Clues) -> dict[str, Vector]:
-        survey, asked, traits = self._survey, _stems(plan.question), self._traits
+        survey, asked, traits = self._survey, singulars(plan.question), self._traits
         if plan.expects not in self._of_sort:
             fitting = (text for text in survey.showing if fits(plan.expects, text))
             self._of_sort[plan.expects] = [(text, has_form(plan.expects, text)) for text in fitting]
@@ -85,7 +86,3 @@ def holds(view: View, answer: str) -> bool:
         return wanted in words(view.reading)
     likeness = fuzz.partial_ratio if len(text) >= len(wanted) else fuzz.ratio
     return wanted in text or (len(wanted) > 4 and not numbers(answer) and likeness(wanted, text) >= MISREAD)
-
-
-def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in words(text)}

@@ -68,6 +68,10 @@ def without_echo(answer: str, question: str) -> str:
     return " ".join(tokens[fresh[0] : fresh[-1] + 1]) if fresh else ""
 
 
+def singulars(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in words(text)}
+
+
 def trimmed(text: str) -> str:
     """Without a bullet before it, or the punctuation that leads on from it."""
     return re.sub(r"^[^\w$£€#@(\[¿+.-]+|^- |[\s,;:/|-]+$", "", text)
