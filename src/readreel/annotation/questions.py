@@ -35,13 +35,19 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Saved:
+class OnClip:
+    """A question with its clip's id and name."""
+
     id: int
     clip: int
     name: str
     question: str
     answers: list[str]
     time: float
+
+
+@dataclass(frozen=True)
+class Saved(OnClip):
     check: Verdict | None
 
     @property
@@ -64,13 +70,9 @@ class Saved:
 
 
 @dataclass(frozen=True)
-class Kept:
-    id: int
-    clip: int
-    name: str
-    question: str
-    answers: list[str]
-    time: float
+class Kept(OnClip):
+    """Its `answers` are only those that both people gave."""
+
     checked_time: float | None
     question_type: QuestionType | None
     answer_in_video: bool | None
