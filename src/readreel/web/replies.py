@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from anyio.to_thread import run_sync
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
@@ -51,6 +52,19 @@ async def reply(job: Job[Result], request: Request, present: Callable[[Result], 
             job.lane.cancel(job)
 
     return StreamingResponse(lines(), headers={"X-Accel-Buffering": "no"}, media_type=LINES)  # nginx would hold them
+
+
+async def file_or_reply(
+    job: Job[Result],
+    request: Request,
+    present: Callable[[Result], BaseModel],
+    format: str | None,
+    save: Callable[[str, Result], Response],
+) -> Response:
+    """A file to save, if the client has named a format."""
+    if format:
+        return await run_sync(save, format, await result_of(job, request))
+    return await reply(job, request, present)
 
 
 async def _ticks(job: Job[Any]) -> AsyncIterator[None]:

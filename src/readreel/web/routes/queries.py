@@ -1,5 +1,6 @@
 """A video's screens, its subtitles, and its values over time."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
@@ -13,7 +14,7 @@ from readreel.reader import Reader
 from readreel.timeline import Timeline
 from readreel.web import schemas
 from readreel.web.downloads import AS_FILE, Region, download
-from readreel.web.replies import STREAMABLE, reply, result_of
+from readreel.web.replies import STREAMABLE, file_or_reply, reply
 from readreel.web.routes.videos import Opened
 from readreel.web.service import Served
 
@@ -36,9 +37,7 @@ async def get_screens(
         screens = [schemas.Screen(**screen.to_json()) for screen in found.sections]
         return schemas.Screens(screens=screens, warnings=found.warnings)
 
-    if format:
-        return download(entry.stem, "screens", format, await result_of(job, request))
-    return await reply(job, request, present)
+    return await file_or_reply(job, request, present, format, partial(download, entry.stem, "screens"))
 
 
 @router.get("/subtitles", response_model=schemas.Subtitles)
@@ -57,9 +56,7 @@ async def get_subtitles(
         cues = [schemas.Change(**cue.to_json()) for cue in found.cues]
         return schemas.Subtitles(cues=cues, warnings=[warning for warning in found.warnings if warning != NOTHING])
 
-    if format:
-        return download(entry.stem, "cues", format, await result_of(job, request))
-    return await reply(job, request, present)
+    return await file_or_reply(job, request, present, format, partial(download, entry.stem, "cues"))
 
 
 @router.get("/series", response_model=schemas.Series)
@@ -86,10 +83,10 @@ async def get_series(
         values = [schemas.Value(**value.to_json()) for value in found.values]
         return schemas.Series(name=found.name, values=values, warnings=found.warnings)
 
-    if format:
-        series = await result_of(job, request)
-        return download(f"{entry.stem} {series.name[:60]}", "values", format, series)
-    return await reply(job, request, present)
+    def save(format: str, found: Series) -> Response:
+        return download(f"{entry.stem} {found.name[:60]}", "values", format, found)
+
+    return await file_or_reply(job, request, present, format, save)
 
 
 @router.get("/fields", response_model=schemas.Fields)

@@ -16,7 +16,7 @@ from readreel.reader import Reader
 from readreel.web import schemas
 from readreel.web.downloads import AS_FILE, download
 from readreel.web.jobs import Job, Lane
-from readreel.web.replies import STREAMABLE, reply, result_of
+from readreel.web.replies import STREAMABLE, file_or_reply
 from readreel.web.service import Served
 
 router = APIRouter(tags=["searching"], responses=STREAMABLE)
@@ -52,10 +52,11 @@ class Results:
                 warnings=list(map(self.service.hide, (*found.errors, *found.warnings))),
             )
 
-        if not self.format:
-            return await reply(job, self.request, present)
-        hits = [replace(hit, video=by_path[hit.video].name) for hit in (await result_of(job, self.request)).hits]
-        return await run_sync(download, words[:60], "hits", self.format, Found(hits, [], []), Options(columns=columns))
+        def save(format: str, found: Found) -> Response:
+            hits = [replace(hit, video=by_path[hit.video].name) for hit in found.hits]
+            return download(words[:60], "hits", format, Found(hits, [], []), Options(columns=columns))
+
+        return await file_or_reply(job, self.request, present, self.format, save)
 
 
 Wanted = Annotated[Results, Depends()]
