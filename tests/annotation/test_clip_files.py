@@ -17,6 +17,7 @@ from readreel.annotation.labels import Labels, Tally
 from readreel.errors import StorageError, UsageError
 
 RELEASED = Path(__file__).parents[1] / "released/0.1.0/labels"
+TO_FORMAT_1 = "DROP TABLE places; DROP TABLE looks; PRAGMA user_version = 1"
 
 
 def all_kept(folder, count):
@@ -84,7 +85,7 @@ def test_no_clip_changes_its_split_when_others_drop_out(tmp_path, is_format_1):
     before = splits_in(labels := all_kept(tmp_path, 10))
     if is_format_1:
         with closing(sqlite3.connect(tmp_path / "labels.sqlite")) as file:
-            file.executescript("DROP TABLE places; DROP TABLE looks; PRAGMA user_version = 1")
+            file.executescript(TO_FORMAT_1)
         labels = Labels(tmp_path)
     take_back(labels, "Ben", 1)
     (labels.videos / "01.mp4").unlink()
@@ -92,6 +93,14 @@ def test_no_clip_changes_its_split_when_others_drop_out(tmp_path, is_format_1):
     assert splits_in(labels) == {name: split for name, split in before.items() if name != "00.mp4"}
     check_next(labels, ["40"])
     assert splits_in(labels) == before
+
+
+def test_a_check_that_agreed_only_in_format_1_moves_no_other_clip(tmp_path):
+    before = splits_in(all_kept(tmp_path, 10))
+    with closing(sqlite3.connect(tmp_path / "labels.sqlite")) as file:
+        file.executescript(f"""{TO_FORMAT_1}; UPDATE checks SET answers = '["-40"]' WHERE question = 1""")
+    del before["00.mp4"]
+    assert splits_in(Labels(tmp_path)) == before
 
 
 def test_a_released_file_is_brought_up_to_date_whole_or_not_at_all(tmp_path, monkeypatch):

@@ -26,7 +26,7 @@ from readreel.annotation.questions import (
     saved,
     written,
 )
-from readreel.annotation.splits import give_places
+from readreel.annotation.splits import settle_places
 from readreel.errors import ReadreelError, UsageError, VideoError
 from readreel.video import Video
 
@@ -89,7 +89,7 @@ class Labels:
         self._path = folder / FILE_NAME
         prepare(self._path)
         with self.transaction() as database:
-            give_places(database, kept(database))  # format 1 has only the order of its checks, which may change
+            settle_places(database)
         self.files()
 
     def transaction(self) -> AbstractContextManager[sqlite3.Connection]:

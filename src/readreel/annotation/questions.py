@@ -106,12 +106,16 @@ def written(database: sqlite3.Connection, clip: int) -> list[Written]:
     return [Written(q.id, q.question, q.answers, q.time, rules.warning(q.question)) for q in saved(database, clip)]
 
 
+def checked(database: sqlite3.Connection) -> list[tuple[Saved, Verdict]]:
+    """In the order in which they were checked."""
+    return sorted(((q, q.check) for q in saved(database) if q.check), key=lambda pair: pair[1].id)
+
+
 def kept(database: sqlite3.Connection) -> list[Kept]:
     """Those with a common answer, in the order in which they were checked."""
-    checked = sorted(((q, q.check) for q in saved(database) if q.check), key=lambda pair: pair[1].id)
     return [
         Kept(q.id, q.clip, q.name, q.question, common, q.time, check.time, check.question_type, check.answer_in_video)
-        for q, check in checked
+        for q, check in checked(database)
         if (common := q.common)
     ]
 

@@ -56,6 +56,11 @@ def common_answers(first: Sequence[str], second: Sequence[str]) -> list[str]:
     return [answer for answer in first if _meaning(answer) in theirs]
 
 
+def score_alike(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Whether they agree by format 1's rule, which also took -5 for 5."""
+    return not {_meaning(answer)[0] for answer in first}.isdisjoint(_meaning(answer)[0] for answer in second)
+
+
 @lru_cache(maxsize=2**16)  # every count compares all of the set's answers
 def _meaning(answer: str) -> tuple[str, str]:
     spelled_out = _VALUE_MARK.sub(lambda mark: f" {unicodedata.name(mark[0])} ", answer)
