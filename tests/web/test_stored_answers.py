@@ -93,6 +93,16 @@ def test_a_cancelled_scan_stays_cancelled_until_it_is_wanted(tmp_path, wide):
         assert eventually(lambda: states(client) == {"wide.mp4": "ready"})
 
 
+@pytest.mark.parametrize("view", ["screens", "series?what=speed"])
+def test_a_view_that_needs_a_cancelled_scan_resumes_it_in_the_open(tmp_path, wide, view):
+    spotter = GatedSpotter()
+    with client_of(tmp_path, wide, spotter=spotter) as client:
+        client.delete(f"{(video := address_of(client, 'wide.mp4'))}/scan")
+        spotter.gate.opened.set()
+        client.get(f"{video}/{view}")
+        assert states(client) == {"wide.mp4": "ready"}
+
+
 @pytest.mark.parametrize("body", [{"question": " "}, {"question": "Why?", "method": "fakes:LastWord"}])
 def test_a_bad_question_is_refused_and_not_stored(tmp_path, body):
     with client_of(tmp_path) as client:

@@ -158,10 +158,14 @@ class Lane:
         with self._changed:
             self._changed.notify_all()
 
+    def _first_in_line(self) -> Job[Any] | None:
+        """Of those that could start now."""
+        return next((job for job in self._waiting if not job.awaited), None)
+
     def _next(self) -> Job[Any] | None:
         with self._changed:
             while not self._closed:
-                if job := next((job for job in self._waiting if not job.awaited), None):
+                if job := self._first_in_line():
                     self._waiting.remove(job)
                     self._running, job.started = job, time.monotonic()
                     return job
@@ -200,7 +204,7 @@ class Lane:
             if self._behind:
                 self._behind.wait_for_lull()
             with self._changed:
-                if job.cancelled or (self._behind and self._waiting and self._waiting[0].order < job.order):
+                if job.cancelled or (self._behind and (first := self._first_in_line()) and first.order < job.order):
                     raise _Interrupted
 
         job.steps.append(step := Step(name, total))

@@ -111,9 +111,15 @@ class Service:
 
         return self._kept(entry, "outline", Job(read, after=self.library.want(entry)), self._recalling)
 
-    def read_again(self, entry: Entry, what: Hashable, work: Callable[[Reader], Result]) -> Job[Result]:
-        """For work that goes through the video once more, and so queues with the scans."""
-        return self._kept(entry, what, Job(work, entry.video.duration), self._scanning)
+    def read_again(
+        self, entry: Entry, what: Hashable, work: Callable[[Reader], Result], needs_scan: bool = True
+    ) -> Job[Result]:
+        """For work that goes through the video once more, and so queues with the scans.
+
+        It waits for the library's scan, or it would make one that the page neither shows nor can cancel.
+        """
+        scan = self.library.want(entry) if needs_scan else None
+        return self._kept(entry, what, Job(work, entry.video.duration, scan), self._scanning)
 
     def start(self) -> None:
         self.library.entries()

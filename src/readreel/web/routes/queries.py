@@ -50,7 +50,9 @@ async def get_subtitles(
 ) -> Response:
     """The subtitles that are burned into the picture."""
     box = region.split(",") if region else None
-    job = service.read_again(entry, ("subtitles", region), lambda reader: reader.subtitles(entry.path, box))
+    job = service.read_again(
+        entry, ("subtitles", region), lambda reader: reader.subtitles(entry.path, box), needs_scan=False
+    )
 
     def present(found: Subtitles) -> schemas.Subtitles:
         cues = [schemas.Change(**cue.to_json()) for cue in found.cues]
