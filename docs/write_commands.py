@@ -1,19 +1,24 @@
-"""Writes commands.md from the command's own help: python docs/write_commands.py"""
+"""Writes commands.md from the help, the signatures and the routes themselves: python docs/write_commands.py"""
 
+import inspect
+import re
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
 import typer
 
+import readreel
 from readreel.cli.app import app
+from readreel.web.app import create_app
 
 PAGE = Path(__file__).with_name("commands.md")
-OPENING = """# Commands
+OPENING = """# Reference
 
-This page is generated from `--help` by `make docs`. Results go to stdout; progress, warnings and errors to stderr.
-The exit status is 0 for done (also for a declined answer or a partly damaged file), 1 for a failure and 2 for wrong
-usage.
+`make docs` generates this page from the code. It covers [the commands](#readreel), [the Python calls](#python-calls)
+and [the HTTP routes](#http-routes).
 """
+CALLS = "ask ask_many scan search find find_each text transcript subtitles series watch check with_settings"
 
 
 def sections(command, name: str, parent=None) -> Iterator[str]:
@@ -23,8 +28,26 @@ def sections(command, name: str, parent=None) -> Iterator[str]:
         yield from sections(child, child_name, context)
 
 
+def calls() -> Iterator[str]:
+    methods = [getattr(readreel.Reader, name) for name in CALLS.split()]
+    for call in (readreel.Reader, *methods, readreel.evaluate, readreel.export):
+        given = inspect.signature(call).parameters.values()
+        plain = inspect.Signature([each.replace(annotation=each.empty) for each in given if each.name != "self"])
+        yield f"{call.__qualname__}{plain}\n{textwrap.indent(inspect.getdoc(call), '  ')}\n"
+
+
+def routes() -> Iterator[str]:
+    for path, operations in create_app(None).openapi()["paths"].items():
+        for method, operation in operations.items():
+            query = "&".join(f"{each['name']}=" for each in operation.get("parameters", []) if each["in"] == "query")
+            said = re.sub(r"\s+", " ", f"{operation['summary'].capitalize()}. {operation.get('description', '')}")
+            yield f"| `{method.upper()} {path}{query and '?'}{query}` | {said.strip()} |\n"
+
+
 def page() -> str:
-    return "\n".join([OPENING, *sections(typer.main.get_command(app), "readreel")])
+    python = "## Python calls\n\n```text\n" + "\n".join(calls()) + "```\n"
+    http = "## HTTP routes\n\n| Route | Operation |\n|---|---|\n" + "".join(routes())
+    return "\n".join([OPENING, *sections(typer.main.get_command(app), "readreel"), python, http])
 
 
 if __name__ == "__main__":

@@ -36,7 +36,11 @@ def ask(
     ] = None,
     **settings: Any,
 ) -> None:
-    """Answer questions about a video, or about a folder of them."""
+    """Answer questions about a video, or about a folder of them.
+
+    The methods sfa and plain never decline. In a folder they read one video at a time and give the surest answer, so
+    they cannot count across videos. Each answer's --evidence goes in a new numbered folder.
+    """
     from readreel.exports.evidence import save_evidence
     from readreel.reader import checked_question
 

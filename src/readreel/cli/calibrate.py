@@ -18,7 +18,12 @@ def calibrate(
     as_json: Json = False,
     **settings: Any,
 ) -> None:
-    """Fit how a model's answers are chosen and declined, and keep that as its profile."""
+    """Fit how a model's answers are chosen and declined, and keep that as its profile.
+
+    It prints results on videos left out of the fit, in five folds, so it needs five videos or more. The threshold for
+    declining is set to lose 1 right answer in 25. With under 500 questions, the fit starts from the shipped weights.
+    Any model but SmolVLM2-500M also answers jointly, and its profile names the answerer that gets more right.
+    """
     from readreel.evaluation import calibration
     from readreel.methods.tracked.profiles import check_replaceable, name_of, profile_path, write_profile
 

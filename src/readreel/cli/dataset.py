@@ -27,7 +27,11 @@ def synth(
     seconds: Annotated[float, typer.Option(min=2, max=7200, help="Each clip's length.")] = 8,
     height: Annotated[int, typer.Option(min=240, max=2160, help="The picture's height; it is 16:9.")] = 540,
 ) -> None:
-    """Draw driving clips, with questions and true tracks."""
+    """Draw driving clips, with questions and true tracks.
+
+    Signs and shop fronts approach and pass, with blur, compression, adverts and a dashcam's stamp. The questions are in
+    RoadTextVQA's format (version 1), and one in each clip cannot be answered.
+    """
     from readreel.synthetic.dataset import write_dataset
 
     say(str(write_dataset(folder, clips, seed, seconds, height)))

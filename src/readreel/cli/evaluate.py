@@ -36,7 +36,12 @@ def run(
     as_json: Json = False,
     **settings: Any,
 ) -> None:
-    """Answer a question set, and score the answers."""
+    """Answer a question set, and score the answers.
+
+    A video is found by its path under --videos, or by its name anywhere under it. A failed question counts as wrong,
+    and is tried again on resuming. The reports cover the questions of the latest command, and a higher --limit brings
+    back the others without asking again.
+    """
     from readreel.evaluation.run import evaluate
 
     warn_of_idle_options(reader := reader_for(settings), settings)
@@ -120,7 +125,10 @@ def ablate(
     study: Annotated[list[str] | None, typer.Option(help="Only table5, table6, alpha or tau; may be repeated.")] = None,
     **settings: Any,
 ) -> None:
-    """Run SFA's ablations. --text-scorer and --scorer name the models for the rows that need one."""
+    """Run SFA's ablations. --text-scorer and --scorer name the models for the rows that need one.
+
+    It writes a run for each row, ablations.json, alpha.png and tau.png.
+    """
     from readreel.evaluation import ablation
 
     scorer = settings.pop("scorer")  # one reader cannot have both scorers

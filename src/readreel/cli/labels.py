@@ -20,7 +20,11 @@ def mine(
     min_lines: Annotated[int, typer.Option(min=0, help="The different lines of text that a clip must show.")] = 5,
     **settings: Any,
 ) -> None:
-    """Cut drives into 10 s, 720p, 30 fps clips, and keep those rich in text."""
+    """Cut drives into 10 s, 720p, 30 fps clips, and keep those rich in text.
+
+    Clips are silent, and other shapes get black bars. The camera's stamp and lines under 8 pixels high do not count as
+    text. No clip is cut twice, even from a renamed drive.
+    """
     from readreel.annotation.clips import SECONDS, cut, stretches
     from readreel.annotation.labels import videos_folder
     from readreel.video.folders import videos_in
@@ -54,7 +58,11 @@ def export(
     folder: Annotated[Path, typer.Argument(help="The folder that `serve --labels` was given.")],
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives each video the same split.")] = 0,
 ) -> None:
-    """Write the questions on which two people agreed to the folder's export/, in RoadTextVQA's format."""
+    """Write the questions on which two people agreed to the folder's export/, in RoadTextVQA's format.
+
+    Answers are compared as in scoring, except that -5 is not 5, and 1,5 is not 15. Of every ten videos, eight go to
+    train, one to val and one to test. Identical files share the earliest one's split.
+    """
     from readreel.annotation.export import left_out, question_files, write_files
     from readreel.annotation.labels import FILE_NAME, Labels
     from readreel.annotation.splits import SPLITS

@@ -47,7 +47,17 @@ def search(
     to: Output = None,
     **settings: Any,
 ) -> None:
-    """Find a word or phrase in videos, scanning those that are not yet indexed."""
+    """Find a word or phrase in videos, scanning those that are not yet indexed.
+
+    It ignores case and accents, and allows one slip in five letters. A phrase may span the lines of one sign. Overlays,
+    other readings and unclear lines are found too, and rank lower.
+
+    --regex takes Python's syntax and ignores case. A pattern is refused if it needs over a second for one text, or if
+    its counts, multiplied, pass 100,000.
+
+    --meaning is for English, and mixes related words with synonyms: "chemist" also finds "chemistry". Its hits come
+    last.
+    """
     form = _chosen(form, as_json, as_csv, output := destination(to), paths)
     if form == "geojson":
         raise UsageError("search gives no positions: use `readreel find` for GeoJSON")
@@ -74,7 +84,22 @@ def find(
     ray: Ray = False,
     **settings: Any,
 ) -> None:
-    """List every sign of a kind, with when and where it was passed. A run that is stopped resumes."""
+    """List every sign of a kind, with when and where it was passed. A run that is stopped resumes.
+
+    Most signs are settled by their words. The model sees every sign if the kind names a colour, shape or size, and none
+    for "all signs". Its verdicts are kept, so another format of the same list costs no model time.
+
+    With --stream, a long video that has no scan yet gives rows after every two minutes of it, which may differ a little
+    from those of the finished scan. -o still writes its file at the end.
+
+    The track beside ride.mp4 is ride.gpx, ride.mp4.gpx or the folder's only one. If it is over 200 m from the stamp
+    there is a warning, and only a track that --gpx names is believed. Positions are interpolated between points up to
+    30 seconds apart, or 10 minutes if the logger stood still.
+
+    The first of these that applies lays a video on the track: --gpx-start, --clock-offset, a recorded time with its
+    zone, the video's own track being as long as it is, or a guess at the zone, with a warning. A track is the video's
+    own if it has its name, or if --gpx comes with a single video.
+    """
     form = _chosen(form, as_json, as_csv, output := destination(to), paths)
     if stream and not output and form not in formats_for("rows"):
         raise UsageError(f"{form} cannot be printed row by row: save it with -o, or stream --json or --csv")

@@ -32,7 +32,13 @@ def scan(
     ray: Ray = False,
     **settings: Any,
 ) -> None:
-    """Read all the text in videos, as one track for each line."""
+    """Read all the text in videos, as one track for each line.
+
+    With -o FOLDER/, a file there that says something else is never replaced: that video gets an error. Videos of one
+    name are told apart by their paths, as day1__clip.mp4.srt, and then by a number (~2).
+
+    The table gives a counter up to 20 rows, and a clock its range.
+    """
     from readreel.video.folders import videos_in
 
     reader, videos, failures, output = readreel.Reader(**settings), videos_in(paths), Failures(), destination(to)

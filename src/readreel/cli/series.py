@@ -28,7 +28,11 @@ def series(
     plot_to: Annotated[str | None, typer.Option("--plot", metavar="FILE", help="Draw it: .png, .svg or .pdf.")] = None,
     **settings: Any,
 ) -> None:
-    """Follow a number or a clock through a video, with when each value came and went."""
+    """Follow a number or a clock through a video, with when each value came and went.
+
+    A weak match of the name brings a warning that says what was taken. Of lines with the same label, as in a log, the
+    newest is followed. --region is read even where the scan found nothing, and the name chooses among its values.
+    """
     check_output(output := destination(to), [video])
     form = chosen_format("values", output, form, json=as_json, csv=as_csv)
     if picture := destination(plot_to):

@@ -28,7 +28,11 @@ def serve(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open the page.")] = False,
     **settings: Any,
 ) -> None:
-    """Serve the web page and the HTTP API."""
+    """Serve the web page and the HTTP API.
+
+    The page can delete uploads, so --uploads refuses a folder that holds other files. Watching for a kind or a question
+    loads a second copy of the model.
+    """
     import platformdirs
 
     from readreel.annotation.labels import Labels

@@ -26,7 +26,11 @@ def subtitles(
     region: Annotated[str | None, typer.Option(metavar="X1,Y1,X2,Y2", help="Where the subtitles are.")] = None,
     **settings: Any,
 ) -> None:
-    """Copy burned-in subtitles, without logos, stamps or other text."""
+    """Copy burned-in subtitles, without logos, stamps or other text.
+
+    Lines under 2.8% of the picture's shorter side are skipped, and a line that stays for 20 seconds is taken for a
+    title. Finding no subtitles brings a warning, and is no failure. -o FOLDER/ works as for `scan`.
+    """
     from readreel.video.folders import videos_in
 
     reader, videos, failures, output = readreel.Reader(**settings), videos_in(paths), Failures(), destination(to)

@@ -24,7 +24,12 @@ def text(
     ] = None,
     **settings: Any,
 ) -> None:
-    """Copy the text of every slide or screen as Markdown, or that of one moment, laid out as it was shown."""
+    """Copy the text of every slide or screen as Markdown, or that of one moment, laid out as it was shown.
+
+    A display whose numbers keep changing appears with its last values, and with any that stay for over 2.6 seconds. A
+    line in the bottom quarter that is reworded twice in half a minute, each wording staying under 8 seconds, is taken
+    for a caption and left out.
+    """
     output = destination(to)
     check_output(output, [video])
     chosen = chosen_format("screens", output, form, json=as_json)

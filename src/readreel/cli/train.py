@@ -34,7 +34,15 @@ def train(
     device: Annotated[Literal["auto", "cpu", "cuda"] | None, typer.Option(help="Where to train.")] = None,
     **settings: Any,
 ) -> None:
-    """Train one of RoadTextVQA's baselines, by default on the paper's schedule."""
+    """Train one of RoadTextVQA's baselines, by default on the paper's schedule.
+
+    A question marked unanswerable teaches the model to decline, and one with no answer given is left out. Under ten
+    videos, none is held out for validation and the last weights are kept. --seed does not change which are held out.
+    One GPU is used. If you give --ocr here, give it to `eval` too.
+
+    On one frame, singularity cannot learn the order of frames: --train-frames 4 trains that too. --pretrain uses each
+    question with its answer as a caption. Its result cannot answer, and is the --start of a second run.
+    """
     from readreel import trained
 
     schedule = {"epochs": epochs, "steps": steps, "batch_size": batch_size, "learning_rate": learning_rate}

@@ -44,7 +44,18 @@ def watch(
     ] = PICTURES_MB,
     **settings: Any,
 ) -> None:
-    """Report text in live video as it appears, until Ctrl+C. `search` and `ask` work on what it saw."""
+    """Report text in live video as it appears, until Ctrl+C. `search` and `ask` work on what it saw.
+
+    A camera is read at 720p; on Windows, give its name, as "camera:USB Camera". A pipe needs a format without seeking:
+    `ffmpeg -i IN -c copy -f mpegts -`. In a folder, a clip is read once it has not changed for a second, and those from
+    over a minute before the watch are left out. A file plays at its own speed.
+
+    A stream is lost after 5 seconds without a picture (HLS: 15), and is tried again at most 8 seconds apart. A source
+    that gives no picture at the start is an error.
+
+    --webhook posts in order, and tries three times on 429, 503 or no connection. The receiver may fall 5,000 events
+    behind, and gets 5 seconds at the end.
+    """
     if len(source) > 1:  # typer's own complaint would quote a password
         raise UsageError(f"{len(source)} sources were given: watch one, and put quotes around words that go together")
     if source == ["-"] and sys.stdin.isatty():
