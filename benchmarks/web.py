@@ -115,6 +115,8 @@ def use_page(browser: Any, client: httpx2.Client, video: str, activities: list[s
         print(f"  open until the text is listed: {time.perf_counter() - began:.2f} s")
         spent = {each["name"]: each["value"] for each in metrics.send("Performance.getMetrics")["metrics"]}
         print(f"  processor time of the page's thread until then: {spent['TaskDuration']:.2f} s")
+        client.get(f"{video}/paths", params={"start": 0, "end": 1}).raise_for_status()
+        print(f"  open until boxes can be drawn: {time.perf_counter() - began:.2f} s")
         times = [timed(lambda: client.get(f"{video}/outline").raise_for_status())[0] for _ in range(5)]
         print(f"  the list's request alone: {spread(times)}")
         for activity in activities:

@@ -146,6 +146,8 @@ def test_scan_paths_search_and_exports_agree(client):
     [path] = client.get(f"{video}/paths", params={"start": 0, "end": 1}).json()
     [hit] = client.get("/api/search", params={"query": "stop"}).json()["hits"]
     assert track["box"] == path["path"][0][1:] == hit["box"]
+    for part in ("signs", "tracks"):
+        assert [each["box"] for each in client.get(f"{video}/outline?of={part}").json()["lines"]] == [track["box"]]
     assert (hit["video"], f"/api/videos/{hit['video_id']}", hit["doubt"]) == ("stop.mp4", video, None)
     assert client.get(f"{video}/paths", params={"start": 5, "end": 6}).json() == []
     for form in ("json", "csv", "srt", "vtt", "icdar", "roadtext"):

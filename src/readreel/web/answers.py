@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from readreel.answer import Answer, Evidence
+from readreel.reader import Time
+from readreel.timecodes import format_time, parse_time
 from readreel.web import schemas
 from readreel.web.library import Entry
 
@@ -29,6 +31,13 @@ def presented(answer: Answer, entries: Iterable[Entry], seconds: float, hide: Ca
             "seconds": round(seconds, 3),
         }
     )
+
+
+def part_warnings(start: Time, end: Time) -> list[str]:
+    """A stored answer is later read without its request, and must not pass for one about the whole video."""
+    limits = {"from": parse_time(start or 0) or None, "until": None if end is None else parse_time(end)}
+    said = " ".join(f"{word} {format_time(time)}" for word, time in limits.items() if time is not None)
+    return [f"only the part {said} was looked at"] if said else []
 
 
 def _approach(answer: Answer) -> schemas.Approach:

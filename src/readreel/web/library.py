@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -162,7 +162,9 @@ class Library:
 
     def _submit(self, entry: Entry, rank: float) -> Job[int]:
         def scan(reader: Reader) -> int:
-            tracks = outline_of(reader, entry.video.path, lambda: reader.scan(entry.path)).tracks
+            timeline = cache(lambda: reader.scan(entry.path))
+            outline_of(reader, entry.video.path, "signs", timeline)
+            tracks = outline_of(reader, entry.path, "tracks", timeline).lines
             self._unmark(entry)  # a cancel may have come too late
             return tracks
 

@@ -3,34 +3,32 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from readreel.reader import Reader
 from readreel.timeline import Timeline, Track
 
-VERSION = 2  # raise it whenever `_outline` changes
+VERSION = 3  # raise it whenever `_outline` changes
+
+Part = Literal["signs", "tracks"]  # apart, so that the list of signs need not wait for the tracks
 
 
 class Outline(NamedTuple):
-    tracks: int
+    lines: int
     json: str
 
 
-def outline_of(reader: Reader, path: Path, scan: Callable[[], Timeline]) -> Outline:
-    return Outline(*reader.index.notes(path)(["outline", VERSION], lambda: _outline(scan())))
+def outline_of(reader: Reader, path: Path, part: Part, scan: Callable[[], Timeline]) -> Outline:
+    return Outline(*reader.index.notes(path)(["outline", VERSION, part], lambda: _outline(scan(), part)))
 
 
-def _outline(timeline: Timeline) -> Outline:
-    parts = {
-        "warnings": timeline.warnings,
-        "tracks": list(map(_placed, timeline.tracks)),
-        "signs": list(map(_placed, timeline.signs)),
-    }
-    return Outline(len(timeline.tracks), json.dumps(parts, separators=(",", ":")))
+def _outline(timeline: Timeline, part: Part) -> Outline:
+    lines = list(map(_placed, getattr(timeline, part)))
+    return Outline(len(lines), json.dumps({"warnings": timeline.warnings, "lines": lines}, separators=(",", ":")))
 
 
 def _placed(track: Track) -> dict[str, Any]:
     times = {name: round(getattr(track, name), 3) for name in ("start", "end", "time")}
     texts = [reading.text for reading in track.changes]
     said = {"text": f"{texts[0]} … {texts[-1]}", "readings": texts} if texts else {"text": track.text}
-    return said | times | {"box": track.box.pixels(), "overlay": track.overlay}
+    return said | times | {"box": track.box.pixels()} | ({"overlay": True} if track.overlay else {})

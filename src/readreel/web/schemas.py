@@ -99,8 +99,7 @@ class Folded(Placed):
 
 class Outline(BaseModel):
     warnings: list[str]
-    tracks: list[Folded]
-    signs: list[Folded]
+    lines: list[Folded]
 
 
 class TrackPath(BaseModel):
@@ -141,6 +140,7 @@ class Answer(BaseModel):
     method: str
     model: str
     fell_back: bool
+    looked_for: str = Field("", exclude_if=lambda value: not value, description="What was not found.")
     warnings: list[str]
     seconds: float = Field(description="Spent on the answer, without waiting.")
 
@@ -290,6 +290,7 @@ class LiveEvent(Text):
 
 class Live(BaseModel):
     name: str
+    since: datetime = Field(description="When the server started. Events are numbered from 1 again after that.")
     state: LiveState
     error: str | None
     wanted: Wanted

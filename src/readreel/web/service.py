@@ -16,12 +16,12 @@ from readreel.reader import Reader, Time, checked_question
 from readreel.settings import BUILT_IN_METHODS
 from readreel.timeline import Timeline
 from readreel.web import schemas
-from readreel.web.answers import presented
+from readreel.web.answers import part_warnings, presented
 from readreel.web.frames import Frames
 from readreel.web.history import History
 from readreel.web.jobs import Job, Lane
 from readreel.web.library import Entry, Library
-from readreel.web.outline import Outline, outline_of
+from readreel.web.outline import Outline, Part, outline_of
 from readreel.web.privacy import PathHider
 from readreel.web.records import Records
 from readreel.web.sources import Source
@@ -89,6 +89,7 @@ class Service:
             videos = entry.path if entry else [each.path for each in asked]
             result = presented(self._readers[method].ask(videos, question, start, end), asked, job.running, self.hide)
             result.warnings += [f"videos without a finished scan were left out: {left_out}"] * bool(left_out)
+            result.warnings += part_warnings(start, end)
             return result
 
         job = Job(answer, video=entry.id if entry else None)
@@ -105,11 +106,11 @@ class Service:
 
         return self.looking.submit(Job(look, after=self.library.want(entry), video=entry.id))
 
-    def outline(self, entry: Entry) -> Job[Outline]:
+    def outline(self, entry: Entry, part: Part) -> Job[Outline]:
         def read(reader: Reader) -> Outline:
-            return outline_of(reader, entry.path, lambda: reader.scan(entry.path))
+            return outline_of(reader, entry.path, part, lambda: reader.scan(entry.path))
 
-        return self._kept(entry, "outline", Job(read, after=self.library.want(entry)), self._recalling)
+        return self._kept(entry, ("outline", part), Job(read, after=self.library.want(entry)), self._recalling)
 
     def read_again(
         self, entry: Entry, what: Hashable, work: Callable[[Reader], Result], needs_scan: bool = True

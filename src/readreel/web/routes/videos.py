@@ -20,6 +20,7 @@ from readreel.web.downloads import BYTES, JPEG, Region, download
 from readreel.web.failures import CancelledError, described
 from readreel.web.jobs import Job
 from readreel.web.library import Entry
+from readreel.web.outline import Part
 from readreel.web.replies import result_of
 from readreel.web.service import Served, Service
 from readreel.words import fold
@@ -132,9 +133,9 @@ async def get_scan(entry: Opened, service: Served, request: Request) -> Response
 
 
 @router.get("/{id}/outline", response_model=schemas.Outline)
-async def get_outline(entry: Opened, service: Served, request: Request) -> Response:
+async def get_outline(entry: Opened, service: Served, request: Request, of: Part = "signs") -> Response:
     """What a list of the text needs, which comes far sooner than the whole scan."""
-    return Response((await result_of(service.outline(entry), request)).json, media_type="application/json")
+    return Response((await result_of(service.outline(entry, of), request)).json, media_type="application/json")
 
 
 @router.get("/{id}/paths", response_model=list[schemas.TrackPath])

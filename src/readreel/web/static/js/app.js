@@ -4,7 +4,6 @@ import { call } from "./api.js";
 import { answerScreen, askLibraryScreen } from "./asklibrary.js";
 import { busy, button, empty, field, fill, form, h, isAbort, sentence } from "./dom.js";
 import { guardDoubleClicks } from "./doubleclick.js";
-import { labelScreen } from "./label.js";
 import { libraryScreen } from "./library.js";
 import { liveScreen } from "./live.js";
 import { current, memoryOfVisit, restoreScroll } from "./navigation.js";
@@ -18,6 +17,15 @@ let leaving = new AbortController();
 let [server, memory] = [null, null];
 
 const signIn = (token) => call("/session", { method: "POST", headers: { Authorization: `Bearer ${token.trim()}` } });
+
+/** A quarter of the page's files are for labelling, and most visits need none of them. */
+async function labelScreen(place, context) {
+  const labelling = await import("./label.js").catch(() => {
+    throw new Error("labelling could not be loaded: check that the server is running, and reload the page");
+  });
+  context.signal.throwIfAborted();
+  return labelling.labelScreen(place, context);
+}
 
 async function show() {
   leaving.abort();

@@ -3,7 +3,7 @@
 import { call, pause } from "./api.js";
 import { busy, button, failure, fill, h, isAbort, percent, toast } from "./dom.js";
 
-/** Shows its state in `place`, and gives the outline of the text once there is one. */
+/** Shows its state in `place`, and gives the outline of its signs once there is one. */
 export async function scanOf(video, place, signal) {
   const path = `/videos/${video.id}`;
   const act = (method) => () => (place.focus(), call(`${path}/scan`, { method }).catch((error) => toast(error.message)));

@@ -10,8 +10,8 @@ const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f\s]/g, ""
 
 /** `name` says what it lists. `memory` keeps the filter and the scroll position, and `filtered` is told of a new filter. */
 export function textList(signs, choose, name, memory, filtered) {
-  const all = signs.toSorted((one, other) => one.time - other.time).map((sign) => ({ sign, key: folded(sign.readings?.join("…") ?? sign.text) }));
-  let [matching, active] = [all, -1];
+  const all = signs.toSorted((one, other) => one.time - other.time);
+  let [matching, active, keys] = [all, -1, null];
   const [rows, count] = [h(".rows"), h("span.muted", { role: "status" })];
   const list = h(".textlist", { role: "listbox", tabindex: 0, "aria-label": `List of ${name}`, onscroll, onkeydown }, rows);
   const search = h("input.grow", { type: "search", value: memory.filter, placeholder: `Filter the ${name}`, "aria-label": `Filter the ${name}`, oninput, onkeydown });
@@ -29,7 +29,8 @@ export function textList(signs, choose, name, memory, filtered) {
 
   function filter() {
     const wanted = folded(search.value);
-    [matching, active, list.scrollTop] = [all.filter(({ key }) => key.includes(wanted)), -1, 0];
+    if (wanted) keys ??= all.map((sign) => folded(sign.readings?.join("…") ?? sign.text));
+    [matching, active, list.scrollTop] = [wanted ? all.filter((_, index) => keys[index].includes(wanted)) : all, -1, 0];
     count.textContent = wanted ? `${matching.length.toLocaleString("en")} of ${all.length.toLocaleString("en")}` : counted(all.length, "item");
     draw();
   }
@@ -37,7 +38,7 @@ export function textList(signs, choose, name, memory, filtered) {
   function draw() {
     const first = Math.max(0, Math.floor(list.scrollTop / ROW) - 4);
     rows.style.height = `${Math.max(1, matching.length) * ROW}px`;
-    fill(rows, matching.length ? matching.slice(first, first + IN_VIEW).map(({ sign }, n) => row(sign, first + n)) : h("p.muted", "No text matches."));
+    fill(rows, matching.length ? matching.slice(first, first + IN_VIEW).map((sign, n) => row(sign, first + n)) : h("p.muted", "No text matches."));
     list.setAttribute("aria-activedescendant", active < 0 ? "" : `${name}-${active}`);
   }
 
@@ -53,7 +54,7 @@ export function textList(signs, choose, name, memory, filtered) {
     active = Math.max(0, Math.min(index, matching.length - 1));
     list.scrollTop = Math.max((active + 1) * ROW - list.clientHeight, Math.min(list.scrollTop, active * ROW));
     draw();
-    choose(matching[active].sign);
+    choose(matching[active]);
   }
 
   function onkeydown(event) {

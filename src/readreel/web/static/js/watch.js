@@ -24,12 +24,15 @@ const EXPORTS = {
 
 export async function watchScreen(main, { server, signal, part, query, memory }) {
   const video = await call(`/videos/${encodeURIComponent(part)}`, { signal });
+  const [tracks, text, exports] = [h("div"), h(".stack"), h("div")];
+  const signs = scanOf(video, text, signal); // first, since the player's download of a long file would slow it
+  signs.catch(() => {}); // `showText` reports it
   const questions = new Questions(video, signal);
   await questions.refresh();
   const player = new Player(video, signal);
   const boxes = new Boxes(player, signal);
   const show = (place) => boxes.mark((memory.place = place));
-  const [tracks, text, exports, stages] = [h("div"), h(".stack"), h("div"), explanation(questions, server.methods, show)];
+  const stages = explanation(questions, server.methods, show);
 
   // Back, or a link to a place, has said where the player stands. An answer that opens with the screen leaves it there.
   const [place, time] = [memory.place ?? placeIn(query), memory.time];
@@ -41,18 +44,23 @@ export async function watchScreen(main, { server, signal, part, query, memory })
     if (best && !isSettled && !panels.ask.hidden) show(best);
   }
 
-  async function loadText() {
+  async function showText(coming) {
     try {
-      const outline = await scanOf(video, text, signal);
-      const list = () => textList(outline.signs, show, "text", (memory.list ??= { filter: query.get("filter") }), (filter) => amend({ filter }));
-      fill(text, warnings(outline.warnings), outline.signs.length ? list() : h("p.muted", "No text was found. It may be too small or too blurred to read."));
+      const { lines, warnings: notes } = await coming;
+      const list = () => textList(lines, show, "text", (memory.list ??= { filter: query.get("filter") }), (filter) => amend({ filter }));
+      fill(text, warnings(notes), lines.length ? list() : h("p.muted", "No text was found. It may be too small or too blurred to read."));
       fill(exports, exportMenu("Export", Object.fromEntries(Object.entries(EXPORTS).map(([format, label]) => [label, address(`/videos/${video.id}/export`, { format })]))));
-      if (video.duration && outline.tracks.length) fill(tracks, timeline(player, outline.tracks, show, signal));
-      boxes.scanned = true;
+      if (video.duration) await showTracks();
+      boxes.scanned = true; // last, since their paths make the server load the whole scan
       player.redraw();
     } catch (error) {
-      if (!isAbort(error)) fill(text, failure(error), button("Try again", loadText));
+      if (!isAbort(error)) fill(text, failure(error), button("Try again", () => showText(scanOf(video, text, signal))));
     }
+  }
+
+  async function showTracks() {
+    const { lines } = await call(`/videos/${video.id}/outline`, { query: { of: "tracks" }, signal });
+    if (lines.length) fill(tracks, timeline(player, lines, show, signal));
   }
 
   const panels = {
@@ -90,7 +98,7 @@ export async function watchScreen(main, { server, signal, part, query, memory })
   choose(view);
   if (place) show(place);
   if (time !== undefined) player.stopAt(time);
-  loadText();
+  showText(signs);
 }
 
 function placeIn(query) {
