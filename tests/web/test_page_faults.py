@@ -215,6 +215,41 @@ def test_back_returns_to_all_as_it_was(page, tmp_path, clip):
         expect(page.locator(".summary")).to_contain_text("results for stop in 15 videos")
 
 
+def test_a_late_reply_leaves_the_next_screens_address_alone(page, tmp_path, clip):
+    held = []
+    with listening(tmp_path, clip) as address:
+        open_video(page, address, "stop.mp4")
+        ask(page, "Is it north?")
+        expect(page.locator(".ask .answer")).to_have_text("north")
+        page.route("**/api/answers/*", lambda route: held.append(route))
+        press(page, "Remove")
+        page.goto(searched := f"{address}#/search?text=stop")
+        expect(page.locator(".summary")).to_be_visible()
+        with page.expect_response("**/api/answers/*"):
+            held.pop().fulfill(status=204)
+        page.evaluate("fetch('api/server').then(() => {})")
+        assert page.evaluate("location.href") == searched
+
+
+def test_a_live_page_that_slept_through_a_restart_starts_afresh(page, tmp_path, clip):
+    with listening(tmp_path, watched=[str(clip)]) as address:
+        page.goto(f"{address}#/live")
+        expect(page.locator(".events bdi")).to_have_text(["STOP"])
+        live = page.request.get(f"{address}api/live/1").json()
+        restarted = live | {"since": "2040-01-01T00:00:00Z", "events": [live["events"][0] | {"text": "EXIT"}]}
+        page.route("**/api/live/1", lambda route: route.fulfill(json=restarted))
+        page.route("**/api/live/1?*", lambda route: route.fulfill(json=restarted | {"events": []}))
+        expect(page.locator(".events bdi")).to_have_text(["EXIT"], timeout=10_000)
+
+
+def test_a_declined_answer_says_what_was_looked_for(page, tmp_path, clip, monkeypatch):
+    monkeypatch.setattr(LastWord, "answer", lambda *_: Answer("", 0.1, declined=True, looked_for="<b>the van"))
+    with listening(tmp_path, clip) as address:
+        open_video(page, address, "stop.mp4")
+        ask(page, "Whose van?")
+        expect(page.locator(".ask .verdict q")).to_have_text("<b>the van", timeout=10_000)
+
+
 def test_the_page_follows_a_scan_that_is_cancelled_and_then_needed(page, tmp_path, wide):
     spotter = GatedSpotter()
     with listening(tmp_path, wide, spotter=spotter) as address:

@@ -108,3 +108,11 @@ def test_a_bad_question_is_refused_and_not_stored(tmp_path, body):
     with client_of(tmp_path) as client:
         assert client.post("/api/answers", json=body).status_code == 400
     assert not (tmp_path / "uploads/.answers").exists()
+
+
+@pytest.mark.parametrize(("part", "told"), [({"start": 0.5}, "from 0:00.5"), ({"end": "0:00.5"}, "until 0:00.5")])
+def test_an_answer_about_a_part_does_not_pass_for_the_whole(tmp_path, clip, part, told):
+    with client_of(tmp_path, clip) as client:
+        asked = client.post("/api/answers", json={"question": "Is there nothing?", **part}).json()
+        warnings = settled(client, f"/api/answers/{asked['id']}")["answer"]["warnings"]
+    assert told in warnings[-1]

@@ -6,6 +6,7 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -30,6 +31,7 @@ class Source:
         self._events: deque[tuple[schemas.LiveEvent, Path | None]] = deque(maxlen=EVENTS_KEPT)
         self._changing, self._pump = threading.Lock(), threading.Thread()
         self.name, self.wanted = _name_of(self._address), schemas.Wanted()
+        self.since = datetime.now(UTC)
         self.error: str | None = None
         self._is_lost = False
         self.watch = self._made(self.wanted)  # a bad source is refused before the server starts

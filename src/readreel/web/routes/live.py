@@ -41,6 +41,7 @@ def describe_source(
     frame = source.watch.frame
     return schemas.Live(
         name=source.name,
+        since=source.since,
         state=state,
         error=source.error,
         wanted=source.wanted,

@@ -10,13 +10,14 @@ const SURE = 0.5;
 export const sureness = (text, confidence) =>
   text === null ? "declined" : confidence === null ? "unrated" : confidence < SURE ? "unsure" : "sure";
 
-export function verdict({ answer, best_guess, confidence, seconds }) {
+export function verdict({ answer, best_guess, looked_for, confidence, seconds }) {
   const tone = sureness(answer, confidence);
   const rated = tone === "sure" || tone === "unsure";
   const rating = { sure: "", unsure: "Unsure: only " }[tone];
   return h(`.verdict.${tone}`,
     h(answer?.length > 40 ? "p.answer.long" : "p.answer", { dir: "auto" }, answer ?? "Not found"),
-    answer === null && h("p.muted", "It does not seem to be shown.", best_guess !== "" && [" The best guess was ", h("q", best_guess), "."]),
+    answer === null && h("p.muted", "It does not seem to be shown.",
+      looked_for && [" It looked for ", h("q", looked_for), "."], best_guess !== "" && [" The best guess was ", h("q", best_guess), "."]),
     h(".row.wrap.muted", rated && h("meter", { value: confidence, "aria-label": "Confidence" }),
       h("span", rated && `${rating}${percent(confidence)} confident · `, tone === "unrated" && "No confidence was given · ", `${seconds.toFixed(1)} s`)));
 }

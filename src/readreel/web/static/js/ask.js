@@ -65,7 +65,7 @@ export function askPanel(questions, methods, { hint, example, control, opened, e
   function turnRow({ id, question, method: by }) {
     const [brief, body] = [h("bdi"), h(".result", { "aria-live": "polite" })];
     const head = button([h("bdi.grow", question), by !== methods[0] && h("span.tag", by), brief], () => choose(open === id ? null : id), "turn");
-    const remove = () => questions.remove(id).then(() => (open === id && choose(null), input.focus()), (error) => toast(error.message));
+    const remove = () => questions.remove(id).then(() => (open === id && choose(null), input.focus()), (error) => isAbort(error) || toast(error.message));
     const removal = () => button("Remove", remove, "quiet");
     const bar = busy("Working", remove);
     const row = h("li", h("h3", head), body);

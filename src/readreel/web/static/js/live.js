@@ -4,6 +4,7 @@ import { sureness } from "./answer.js";
 import { address, call, pause } from "./api.js";
 import { button, dialog, failure, field, fill, form, h, isAbort, percent } from "./dom.js";
 import { exportMenu } from "./menu.js";
+import { redraw } from "./navigation.js";
 
 const POLL = 300;
 const LISTED = 200;
@@ -24,7 +25,8 @@ export async function liveScreen(main, { server, signal, part }) {
   const stop = h("button", { name: "stop", value: 1 }, "Stop");
   let [after, pictured] = [0, null];
 
-  function show({ state, error, time, showing: texts, events }) {
+  function show({ since, state, error, time, showing: texts, events }) {
+    if (since !== first.since) return redraw(); // a server that has started again counts anew
     if (badge.textContent !== STATES[state]) fill(badge, STATES[state]).dataset.state = state;
     stop.ariaDisabled = state === "stopped" || state === "failed";
     showing.textContent = texts.length ? `In sight: ${texts.join(" · ")}` : "No text is in sight.";
@@ -67,8 +69,6 @@ export async function liveScreen(main, { server, signal, part }) {
         if (isAbort(error)) return;
         report(error.message);
         fill(badge, "No connection").dataset.state = "lost";
-        after = 0; // a server that has started again counts anew
-        fill(list);
       }
     }
   })();

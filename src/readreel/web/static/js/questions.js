@@ -26,6 +26,7 @@ export class Questions extends EventTarget {
 
   async remove(id) {
     await this.#inOrder(() => call(`/answers/${id}`, { method: "DELETE" }));
+    this.signal.throwIfAborted();
     this.#changed(this.turns.filter((turn) => turn.id !== id));
   }
 
