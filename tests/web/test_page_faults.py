@@ -60,6 +60,10 @@ def test_a_models_guess_is_never_shown_as_read(page, tmp_path, clip, monkeypatch
         ask(page, "What is it?")
         expect(page.locator(".step h4")).to_contain_text(steps)
         expect(page.get_by_role("button", name=re.compile("reads"))).to_have_text(["0:00.5 reads STOP"])
+        fits = page.locator(".evidence img, .view img").evaluate_all(
+            "all => all.map(i => getComputedStyle(i).objectFit)"
+        )
+        assert set(fits) == {"contain"}  # cut to fill its tile, 155 would read 55
         expect(page.get_by_role("button", name="Suggests")).to_have_count(int("Choose" in steps))
         marks = set()
         for tile in page.locator(".view").all():
