@@ -180,7 +180,7 @@ def test_an_index_is_read_where_its_uri_would_name_a_server(tmp_path, monkeypatc
 
 def test_a_damaged_converted_model_is_converted_again(empty_cache, photo, monkeypatch):
     tiny = ov.Model([op.relu(x := op.parameter([1], ov.Type.f32))], [x])
-    monkeypatch.setattr(blobs, "Weights", lambda path: defaultdict(lambda: np.ones(3)))
+    monkeypatch.setattr(blobs, "WEIGHTS", lambda path: defaultdict(lambda: np.ones(3)))
     convert = partial(blobs.converted, photo, {"only": lambda weights: tiny})
     np.load(convert() / "embeddings.npy", "r+")[:] = 0
     assert np.load(convert() / "embeddings.npy").tolist() == [1, 1, 1]

@@ -10,6 +10,7 @@ from mock_server import mock_server
 from readreel.errors import ContextOverflowError
 from readreel.models.protocol import Prompt
 from readreel.models.remote import RemoteModel
+from readreel.models.smolvlm.layers import Weights
 from readreel.reader import Reader
 
 YES_NO = ["yes", "no"]
@@ -28,8 +29,7 @@ def subject(request, tmp_path_factory):
     elif request.param == "smolvlm":
         yield request.getfixturevalue("real_model"), 0.07  # 8-bit activations give 0.06, and bfloat16 0.0004
     elif request.param == "smolvlm unrounded":  # which shows that rounding is all the difference
-        exact = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0", "INFERENCE_PRECISION_HINT": "f32"}
-        with patch.dict("readreel.models.smolvlm.blobs.OPTIONS", exact):
+        with patch("readreel.models.smolvlm.blobs.WEIGHTS", Weights):
             yield Reader(device="cpu").model, 1e-3
     elif request.param in random_qwen.FAMILIES:
         yield (

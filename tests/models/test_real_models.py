@@ -7,7 +7,7 @@ from media import Caption, draw
 
 from readreel.models.protocol import Prompt
 from readreel.models.registry import rater_of
-from readreel.models.smolvlm import blobs
+from readreel.models.smolvlm.layers import Weights
 from readreel.reader import Reader
 
 ONE_WORD = "What word is written?\nAnswer the question using a single word or phrase."
@@ -67,9 +67,7 @@ def test_a_language_model_can_be_the_scorer(tmp_path, real_model):
 @pytest.mark.slow
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the fast path is for x86")
 def test_the_fast_path_agrees_with_transformers(monkeypatch):
-    unrounded = {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0", "INFERENCE_PRECISION_HINT": "f32"}  # alike on any processor
-    # As the contract's tests set them, so that the model is converted once for both.
-    monkeypatch.setattr("readreel.models.smolvlm.blobs.OPTIONS", blobs.OPTIONS | unrounded)
+    monkeypatch.setattr("readreel.models.smolvlm.blobs.WEIGHTS", Weights)  # as on Arm, with activations in floats
     pictures = [draw([Caption(word, size=60)]) for word in ("HARBOUR", "MUSEUM")]
     results = []
     for model in (Reader(device="cpu").model, Reader(device="cpu", precision="float32").model):

@@ -4,6 +4,7 @@ Tracing the torch modules would need torch and three times the memory, and could
 picture prefix between prompts without copying it in every layer.
 """
 
+import math
 from typing import Any
 
 import openvino as ov
@@ -20,7 +21,7 @@ def vision_graph(weights: Weights, config: Config) -> Any:
     pixels = op.parameter([side, side, 3], ov.Type.u8)
     x = op.convert(pixels, "f32") * scalar(2 / 255) - scalar(1)
     x = rearranged(x, [grid, patch, grid, patch, 3], [0, 2, 4, 1, 3], [1, grid * grid, -1])
-    x = weights.linear(x, "model.vision_model.embeddings.patch_embedding", exact=True)
+    x = weights.exact_linear(x, "model.vision_model.embeddings.patch_embedding")
     x = x + op.constant(weights["model.vision_model.embeddings.position_embedding.weight"][None])
     number = 0
     while f"{(layer := f'model.vision_model.encoder.layers.{number}')}.mlp.fc1.weight" in weights:
@@ -28,12 +29,18 @@ def vision_graph(weights: Weights, config: Config) -> Any:
         h = weights.attention(h, [f"{layer}.self_attn.{part}_proj" for part in "qkv"], heads)
         x = x + weights.linear(h, f"{layer}.self_attn.out_proj")
         h = weights.linear(weights.layer_norm(x, f"{layer}.layer_norm2"), f"{layer}.mlp.fc1")
-        x = x + weights.linear(op.gelu(h, "TANH"), f"{layer}.mlp.fc2")
+        x = x + weights.linear(_gelu(h), f"{layer}.mlp.fc2")
         number += 1
     x = weights.layer_norm(x, "model.vision_model.post_layernorm")
     cells = grid // pooling
     x = rearranged(x, [cells, pooling, cells, pooling, width], [0, 2, 1, 3, 4], [1, cells * cells, -1])
     return ov.Model([weights.linear(x, "model.connector.modality_projection.proj")], [pixels])
+
+
+def _gelu(x: Node) -> Node:
+    """The usual form with tanh, written with a sigmoid, which is the same function and quicker."""
+    slope = 2 * math.sqrt(2 / math.pi)
+    return x * op.sigmoid(x * (x * x * scalar(0.044715 * slope) + scalar(slope)))
 
 
 def language_graph(weights: Weights, config: Config) -> Any:
@@ -58,16 +65,15 @@ def language_graph(weights: Weights, config: Config) -> Any:
 
     def rotated(vectors: Node) -> Node:
         low, high = op.split(vectors, -1, 2).outputs()
-        return vectors * cos + op.concat([op.multiply(high, scalar(-1)), low], -1) * sin
+        return op.multiply(vectors, cos) + op.concat([op.multiply(high, scalar(-1)), low], -1) * sin
 
     present = []
     for number in range(text["num_hidden_layers"]):
         layer = f"model.text_model.layers.{number}"
         h = weights.rms_norm(x, f"{layer}.input_layernorm", epsilon)
-        q, k, v = (
-            rearranged(weights.linear(h, f"{layer}.self_attn.{part}_proj"), [0, 0, count, head], [0, 2, 1, 3])
-            for part, count in zip("qkv", (heads, groups, groups), strict=True)
-        )
+        h = weights.linear(h, *(f"{layer}.self_attn.{part}_proj" for part in "qkv"))
+        h = rearranged(h, [0, 0, heads + 2 * groups, head], [0, 2, 1, 3])
+        q, k, v = op.variadic_split(h, 1, [heads, groups, groups]).outputs()
         q, k = op.reshape(rotated(q) * scalar(head**-0.5), [0, groups, -1, head], True), rotated(k)
         present += [op.unsqueeze(k, 0), op.unsqueeze(v, 0)]
         scores = op.concat([op.matmul(q, past[2 * number], False, True), op.matmul(q, k, False, True)], -1)
@@ -76,7 +82,7 @@ def language_graph(weights: Weights, config: Config) -> Any:
         h = rearranged(h, [0, heads, -1, head], [0, 2, 1, 3], [0, 0, heads * head])
         x = x + weights.linear(h, f"{layer}.self_attn.o_proj")
         h = weights.rms_norm(x, f"{layer}.post_attention_layernorm", epsilon)
-        h = op.swish(weights.linear(h, f"{layer}.mlp.gate_proj")) * weights.linear(h, f"{layer}.mlp.up_proj")
-        x = x + weights.linear(h, f"{layer}.mlp.down_proj")
+        gate, up = op.split(weights.linear(h, f"{layer}.mlp.gate_proj", f"{layer}.mlp.up_proj"), -1, 2).outputs()
+        x = x + weights.linear(op.multiply(op.swish(gate), up), f"{layer}.mlp.down_proj")
     x = weights.rms_norm(op.gather(x, last, 1, 1), "model.text_model.norm", epsilon)
     return ov.Model([weights.linear(x, "lm_head"), op.concat(present, 0)], [embeddings, cos, sin, mask, last, *past])

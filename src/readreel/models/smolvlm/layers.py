@@ -14,8 +14,10 @@ Floats: TypeAlias = NDArray[np.float32]
 
 
 class Weights:
+    """They are stored in 8 bits, and multiplied as floats."""
+
     def __init__(self, checkpoint: Path) -> None:
-        self.checkpoint, self._file = checkpoint, safe_open(checkpoint, "numpy")
+        self._file = safe_open(checkpoint, "numpy")
         self._names = set(self._file.keys())
 
     def __getitem__(self, name: str) -> Floats:
@@ -24,23 +26,20 @@ class Weights:
     def __contains__(self, name: str) -> bool:
         return name in self._names
 
-    def linear(self, x: Node, name: str, exact: bool = False) -> Node:
-        return self.affine(x, name, self[f"{name}.weight"], exact)
+    def linear(self, x: Node, *names: str) -> Node:
+        """[batch, tokens, width] through those layers, whose outputs are laid side by side."""
+        weight = np.concatenate([self[f"{name}.weight"] for name in names])
+        y = self._product(x, weight.reshape(len(weight), -1))
+        return y + self._row(*(f"{name}.bias" for name in names)) if f"{names[0]}.bias" in self else y
 
-    def affine(self, x: Node, name: str, weight: Floats, exact: bool = False) -> Node:
-        """With `weight` in 8 bits, unless it is to be `exact`."""
-        weight = weight.reshape(len(weight), -1)
-        if exact:
-            matrix = op.constant(weight)
-        else:
-            scale = np.maximum(np.abs(weight).max(1, keepdims=True), 1e-12) / 127
-            matrix = op.convert(op.constant(np.rint(weight / scale).astype(np.int8)), "f32") * op.constant(scale)
-        y = op.matmul(x, matrix, False, True)
-        return y + self._row(f"{name}.bias") if f"{name}.bias" in self else y
+    def exact_linear(self, x: Node, name: str) -> Node:
+        weight = self[f"{name}.weight"]
+        return op.matmul(x, weight.reshape(len(weight), -1), False, True) + self._row(f"{name}.bias")
 
     def attention(self, x: Node, names: list[str], heads: int) -> Node:
         """Every token to every other. `names` are the layers that give queries, keys and values."""
-        q, k, v = (rearranged(self.linear(x, name), [0, 0, heads, -1], [0, 2, 1, 3]) for name in names)
+        parts = op.split(self.linear(x, *names), -1, 3).outputs()
+        q, k, v = (rearranged(part, [0, 0, heads, -1], [0, 2, 1, 3]) for part in parts)
         return op.reshape(op.transpose(op.scaled_dot_product_attention(q, k, v), [0, 2, 1, 3]), [0, 0, -1], True)
 
     def layer_norm(self, x: Node, name: str) -> Node:
@@ -51,8 +50,18 @@ class Weights:
         mean_square = op.reduce_mean(op.power(x, scalar(2)), [-1], True)
         return x * op.power(op.sqrt(mean_square + scalar(epsilon)), scalar(-1)) * self._row(f"{name}.weight")
 
-    def _row(self, name: str) -> Node:
-        return op.constant(self[name].reshape(1, 1, -1))
+    def _product(self, x: Node, weight: Floats) -> Node:
+        whole, steps = in_steps(weight, 127)
+        return op.matmul(x, op.convert(op.constant(whole), "f32") * op.constant(steps), False, True)
+
+    def _row(self, *names: str) -> Node:
+        return op.constant(np.concatenate([self[name] for name in names]).reshape(1, 1, -1))
+
+
+def in_steps(weight: Floats, most: int) -> tuple[NDArray[np.int8], Floats]:
+    """Each row as whole numbers of at most that size, and what one of them is worth."""
+    steps = np.maximum(np.abs(weight).max(1, keepdims=True), 1e-12) / most
+    return np.rint(weight / steps).astype(np.int8), steps
 
 
 def scalar(value: float) -> Node:

@@ -4,12 +4,10 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import openvino as ov
 from cachetools import LRUCache, cachedmethod
 from PIL import Image
 from tokenizers import Tokenizer
@@ -22,10 +20,8 @@ from readreel.models.protocol import Picture, Prompt, Reply
 from readreel.models.smolvlm.blobs import Graph, converted
 from readreel.models.smolvlm.decoder import Decoder
 from readreel.models.smolvlm.graphs import language_graph, vision_graph
-from readreel.models.smolvlm.layers import Floats, Weights
-from readreel.models.smolvlm.rounding import rounded
+from readreel.models.smolvlm.layers import Floats
 from readreel.models.tokens import Step, greedy, option_tokens, shares
-from readreel.processor import is_x86
 
 BATCH_TOKENS = 2400  # cached and new together; each holds 82 kB of keys and values
 STEP_TOKENS = 512  # attention scores grow with the square of a step
@@ -49,12 +45,13 @@ class _Sequence:
 class SmolVLM:
     def __init__(self, folder: Path) -> None:
         self._config = json.loads((folder / "config.json").read_bytes())
-        graphs: dict[str, Any] = {
-            "vision": self._vision_graph,
+        graphs = {
+            "vision": partial(vision_graph, config=self._config),
             "language": partial(language_graph, config=self._config),
         }
         self._graphs = converted(folder / "model.safetensors", graphs)
         self._embeddings = np.load(self._graphs / "embeddings.npy", mmap_mode="r")
+        self._vision = Graph(self._graphs / "vision.blob")
         self._decoder = Decoder(Graph(self._graphs / "language.blob"), self._config)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # "<image>" on a slide stays text
@@ -113,12 +110,6 @@ class SmolVLM:
             sequence = self._sequence(prompt)
             self._latest[key] = self._read([sequence])[0], sequence.past
         return self._latest[key]
-
-    def _vision_graph(self, weights: Weights) -> Any:
-        """Processors that have bf16 also have the 8-bit products that cannot overflow."""
-        build = partial(vision_graph, config=self._config)
-        has_bf16 = is_x86() and "BF16" in ov.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        return rounded(weights, build, self._config["vision_config"]["image_size"]) if has_bf16 else build(weights)
 
     def _continue(self, batch: list[_Sequence]) -> list[Reply]:
         def advance(tokens: list[int]) -> Step:
@@ -191,10 +182,6 @@ class SmolVLM:
     def _see(self, prepared: Prepared) -> Floats:
         name = f"{self._graphs.name}-{prepared.key}"
         return stored(name, lambda: self._vision([np.array(prepared.picture)])[0][0])
-
-    @cached_property
-    def _vision(self) -> Graph:
-        return Graph(self._graphs / "vision.blob")
 
     def _embed(self, tokens: Sequence[int]) -> Floats:
         return np.asarray(self._embeddings[tokens], np.float32)
