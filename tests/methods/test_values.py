@@ -11,6 +11,7 @@ from readreel import Reader
 from readreel.index.clip import Clip
 from readreel.index.index import Index
 from readreel.methods.tracked.per_view.answerer import PerView
+from readreel.queries.fields import Value
 from readreel.queries.figures import figures_like, fullest
 from readreel.screen import Cell, Screen, Table
 from readreel.video import Video
@@ -81,3 +82,20 @@ def test_a_change_in_the_last_frames_gives_the_last_value(tmp_path, monkeypatch)
 def test_one_reading_with_a_stray_space_splits_no_other():
     readings = ["Loss 0.5 12", "Loss 0.4567"]
     assert [figure.text for figure in figures_like(readings[1], fullest(readings))] == ["0.4567"]
+
+
+@pytest.mark.parametrize(
+    ("question", "moment"), [("What is the speed at the very start?", 0), ("How fast was I going at 0:30?", 30)]
+)
+def test_only_the_moment_that_is_asked_about_is_read_closely(monkeypatch, tmp_path, question, moment):
+    def read_closely(clip, field, during=None):
+        spans.append(during)
+        return [Value(max(0, during[0]), during[1], "77", 77, "km/h", field.box)]
+
+    spans, scan = [], scan_of(*changing(*(f"{number} km/h" for number in range(10, 70))))
+    monkeypatch.setattr("readreel.methods.tracked.per_view.values.read_closely", read_closely)
+    clip = Clip(Video(caption_video(tmp_path / "minute.mp4", [], seconds=60, size=(160, 90))), Index(None))
+    clip.once("scan", lambda: scan)
+    assert PerView().answer(clip, question, FakeModel(lambda prompt: "Not visible.")).best_guess == "77 km/h"
+    [(start, end)] = spans
+    assert start <= moment < end <= start + 5

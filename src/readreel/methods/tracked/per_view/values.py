@@ -1,11 +1,13 @@
 """Candidates from the timeline's numbers: the first, last, highest or lowest of a series, or its value at a moment."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from statistics import median_low
 
 from readreel.answer import Evidence
 from readreel.geometry import Box
+from readreel.index.clip import Clip
 from readreel.methods.tracked.per_view.candidates import Candidate, derived
 from readreel.methods.tracked.per_view.expectation import NUMERIC
 from readreel.methods.tracked.per_view.inquiry import Inquiry
@@ -25,7 +27,7 @@ MOST_READ_CLOSELY = 2  # fields, each of which costs a pass over its frames
 STAMPS_TRIED = 4
 RIVAL = 0.8  # of the best fit to the whole question
 SETTLING = 0.3  # seconds after one field changes, by which those that go with it have changed too
-ENDING = 5.0  # seconds of a fixed field that are read for its first or last value
+NEARBY = 2.0  # seconds that are read on each side of a moment: enough to smooth a slip away
 MOST_GROWTH = 4  # characters
 
 
@@ -64,10 +66,11 @@ def picked_values(inquiry: Inquiry, read: Reading) -> Iterator[Candidate]:
                 group = tuple(named) if field in named else _with_siblings(inquiry, field)
                 support, votes = groups.get(group, (0.0, 0.0))
                 groups[group] = support, votes + 1 / len(read.replies)
+    around = plan.end * math.inf if moment is None and plan.end else moment
     # One group gets a closer look, and a name that barely fits does not earn it.
     likeliest = next((group for group, (support, votes) in groups.items() if support >= FITS or votes), None)
     for group, (support, votes) in groups.items():
-        shown = values_of(inquiry, group, closely=group == likeliest)
+        shown = values_of(inquiry, group, closely=group == likeliest, around=None if is_step else around)
         if value := _picked(inquiry, shown, moment):
             chosen = max(support, votes**0.5)
             others = {number for each in shown for number in numbers(each.text)} - {*numbers(value.text)}
@@ -126,21 +129,29 @@ def _gist(inquiry: Inquiry) -> str:
     return " ".join(filter(keywords, inquiry.plan.question.split()))
 
 
-def values_of(inquiry: Inquiry, fields: Sequence[Field], closely: bool) -> list[Value]:
-    """In order of time, and at one time from the top."""
+def values_of(inquiry: Inquiry, fields: Sequence[Field], closely: bool, around: float | None = None) -> list[Value]:
+    """In order of time, and at one time from the top. With a time, which may be infinite, only it is read closely."""
 
     def read(field: Field) -> list[Value]:
-        if closely and len(fields) <= MOST_READ_CLOSELY and not inquiry.clip.index.supplied:
-            if len(field.values) > 1:
-                return _without_strays(read_closely(inquiry.clip, field) or field.values)
-            # The scan may miss a change of one digit, or one in the last frames.
-            if inquiry.plan.end and field.stays_put and field.is_sure:
-                start = field.end - ENDING if inquiry.plan.end > 0 else field.start
-                shown = read_closely(inquiry.clip, field, during=(start, start + ENDING))
-                return _without_strays(shown or field.values)
-        return _without_strays(field.values)
+        # The scan may miss a change of one digit, or one in the last frames.
+        may_change = len(field.values) > 1 or (inquiry.plan.end and field.stays_put and field.is_sure)
+        if not (closely and may_change) or len(fields) > MOST_READ_CLOSELY or inquiry.clip.index.supplied:
+            return _without_strays(field.values)
+        time = inquiry.plan.end * math.inf if len(field.values) == 1 else around
+        return _without_strays(_read_around(inquiry.clip, field, time) or field.values)
 
     return sorted((value for field in fields for value in read(field)), key=lambda value: (value.start, value.box.y1))
+
+
+def _read_around(clip: Clip, field: Field, time: float | None) -> list[Value]:
+    """Elsewhere the scan's values stand, so that an hour costs no more than a minute."""
+    if time is None:
+        return read_closely(clip, field)
+    middle = min(max(time, field.start + NEARBY / 2), field.end - NEARBY / 2)
+    close = read_closely(clip, field, during=(middle - NEARBY, middle + NEARBY))
+    before = [v._replace(end=min(v.end, close[0].start)) for v in field.values if close and v.start < middle - NEARBY]
+    after = [v._replace(start=max(v.start, close[-1].end)) for v in field.values if close and v.end > middle + NEARBY]
+    return [*before, *close, *after]
 
 
 def _without_strays(shown: list[Value]) -> list[Value]:
