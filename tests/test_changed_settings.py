@@ -49,10 +49,10 @@ def test_a_servers_model_is_dropped_with_it():
     ("changes", "remade"),
     [
         ({"tau": 0.1, "method": "sfa", "timeout": 1}, set()),
-        ({"model": "another/model"}, {"model", "_judge", "_latest"}),
-        ({"precision": "float32"}, {"model", "_judge", "_latest"}),
-        ({"fast": True}, {"index", "_latest"}),
-        ({"recogniser": "greek.onnx"}, {"spotter", "index", "_latest"}),
+        ({"model": "another/model"}, {"model", "_judge", "_clips"}),
+        ({"precision": "float32"}, {"model", "_judge", "_clips"}),
+        ({"fast": True}, {"index", "_clips"}),
+        ({"recogniser": "greek.onnx"}, {"spotter", "index", "_clips"}),
     ],
 )
 def test_only_the_parts_that_a_change_leaves_valid_are_shared(monkeypatch, changes, remade):
@@ -60,7 +60,7 @@ def test_only_the_parts_that_a_change_leaves_valid_are_shared(monkeypatch, chang
     reader = Reader(model="some/model")
     reader._judge = object()
     other = reader.with_settings(**changes)
-    parts = "model", "spotter", "index", "_judge", "_latest"
+    parts = "model", "spotter", "index", "_judge", "_clips"
     assert {part for part in parts if getattr(other, part) is not getattr(reader, part)} == remade
 
 
@@ -81,7 +81,7 @@ def test_a_worker_runs_the_model_that_was_chosen_here(monkeypatch, photo):
 
     names, reader = [], Reader()
     monkeypatch.setattr("readreel.models.registry._gpu_memory", lambda _: None)
-    monkeypatch.setattr("readreel.reader.on_ray", on_a_large_gpu)
+    monkeypatch.setattr("readreel.batch.on_ray", on_a_large_gpu)
     reader.find("stop signs", photo, ray=True)
     assert names == ["HuggingFaceTB/SmolVLM2-500M-Video-Instruct"]
 

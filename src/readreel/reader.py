@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -10,16 +10,16 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from readreel import progress
 from readreel.answer import Answer
-from readreel.cluster import on_ray
-from readreel.errors import DataError, ModelError, ModelUnavailableError, ReadreelError, UsageError, VideoError
+from readreel.batch import OF_ONE_VIDEO, each_here, each_on_ray
+from readreel.errors import ReadreelError, UsageError, VideoError
 from readreel.exports.markdown import markdown
 from readreel.geometry import Box
 from readreel.index.clip import Clip
 from readreel.index.identity import file_state
 from readreel.index.index import Index
-from readreel.methods.folder import JoiningMethod, surest
+from readreel.index.latest import LatestClips, Span
+from readreel.methods.folder import Round
 from readreel.methods.protocol import Method
 from readreel.models import VisionLanguageModel
 from readreel.models.embedder import Embedder
@@ -88,7 +88,6 @@ class Reader:
             role: part for role, part in parts.items() if not isinstance(part, str | os.PathLike | None)
         }
         vars(self).update(self._objects)  # in place of the properties that would make them
-        self._latest: dict[object, Clip] = {}
         self._judge: Judge | None = None
 
     @cached_property
@@ -126,6 +125,10 @@ class Reader:
 
         return Index(self.spotter, supplied=SuppliedText(Path(self.settings.ocr).expanduser()).scan)
 
+    @cached_property
+    def _clips(self) -> LatestClips:
+        return LatestClips(self.index)
+
     @property
     def recipe(self) -> Callable[[], "Reader"]:
         """Makes a reader like this one in another process. Once this has chosen its model, that and its key go too."""
@@ -149,7 +152,7 @@ class Reader:
         if same_index:
             other.index = self.index
         if same_model and same_index:
-            other._latest = self._latest
+            other._clips = self._clips
         return other
 
     def scan(self, video: Source, start: Time = None, end: Time = None, region: Region = None) -> Timeline:
@@ -161,26 +164,15 @@ class Reader:
     def scan_each(self, videos: Sequence[Path], ray: bool = False, **part: Any) -> Iterator[Timeline | ReadreelError]:
         """Each video's scan, or what is wrong with it. `part` is as for `scan`. On Ray they come as they finish."""
         _part(**part)  # a wrong one is refused once, and not for each video
-        for video, result in self._spread(videos, lambda reader, video: reader.scan(video, **part), ray):
+        for video, result in self._spread(
+            videos, lambda reader, video: reader.scan(video, **part), ray, self.index.threads
+        ):
             yield replace(result, video=str(video)) if isinstance(result, Timeline) else result
 
     def _spread(
-        self, videos: Sequence[Path], work: Callable[["Reader", Path], Result], ray: bool
+        self, videos: Sequence[Path], work: Callable[["Reader", Path], Result], ray: bool, threads: int = 1
     ) -> Iterator[tuple[Path, Result | ReadreelError]]:
-        if not videos:
-            raise VideoError("there are no videos or photos there: name other folders, or the files themselves")
-        if not ray:
-            passing = (VideoError, UsageError, DataError) if len(videos) > 1 else (VideoError,)
-            for video in progress.counted(videos, "Videos", len(videos)) if len(videos) > 1 else videos:
-                try:
-                    yield video, work(self, video)
-                except passing as error:
-                    yield video, error
-            return
-        named = {video.absolute(): video for video in videos}
-        for video, result in progress.counted(on_ray(self.recipe, work, list(named)), "Videos", len(named)):
-            unnamed = isinstance(result, ReadreelError) and str(video) not in str(result)
-            yield named[video], VideoError(f"{video}: {result}") if unnamed else result
+        return each_on_ray(self.recipe, work, videos) if ray else each_here(partial(work, self), videos, threads)
 
     def search(
         self, query: str, *paths: Sources, regex: bool = False, overlays: bool = False, meaning: bool = False
@@ -193,12 +185,15 @@ class Reader:
             raise UsageError("a regular expression has no meaning to search by: choose regex or meaning")
         wanted, akin = Search(query, regex, overlays), Meaning(query, self._embedder) if meaning else None
 
-        def look_in(reader: Reader, video: Path) -> Found:
-            catalogue = reader.index.catalogue(video)
-            hits = [*wanted.hits(catalogue, str(video)), *(akin.hits(reader.index.scan(video)) if akin else ())]
+        def look_in(video: Path) -> Found:
+            catalogue = self.index.catalogue(video)
+            hits = [*wanted.hits(catalogue, str(video)), *(akin.hits(self.index.scan(video)) if akin else ())]
             return Found(hits, catalogue.warnings, [])
 
-        found = self._gathered(paths, look_in)
+        with Files() as files:
+            threads = 1 if akin else self.index.threads  # the embedder serves one
+            results = each_here(look_in, files.all(paths, self.index.standing_for), threads)
+            found = Found.of(_named(result, video, files) for video, result in results)
         found.hits.sort(key=lambda hit: (isinstance(hit, Akin), -hit.score, hit.video, hit.start))
         return found
 
@@ -223,11 +218,6 @@ class Reader:
     def find_each(self, kind: str, *paths: Sources, **options: Any) -> Iterator[Found]:
         """What `find` gives, with its options, in pieces: each row, warning and error as soon as it is known."""
         return (piece for _, piece in self._listing(kind, paths, True, **options))
-
-    def _gathered(self, paths: Sources, work: Callable[["Reader", Path], Found]) -> Found:
-        with Files() as files:
-            results = self._spread(files.all(paths, self.index.standing_for), work, ray=False)
-            return Found.of(_named(result, video, files) for video, result in results)
 
     def _listing(
         self,
@@ -261,7 +251,7 @@ class Reader:
                 try:
                     for piece in [result] if isinstance(result, ReadreelError) else result:
                         yield numbers[video], _named(piece, video, files)
-                except (VideoError, UsageError, DataError) as error:
+                except OF_ONE_VIDEO as error:
                     yield numbers[video], _named(error, video, files)
 
     def _judge_of(self, kind: str) -> "Judge":
@@ -310,68 +300,12 @@ class Reader:
     ) -> Iterator[Answer | ReadreelError]:
         """An answer to each question, or with `each` one for every video, and an error for each bad file."""
         questions = [checked_question(asked) for asked in ([questions] if isinstance(questions, str) else questions)]
-        method = self.method
-        _part(start, end)  # a wrong one is refused once, and not for each video
+        asked = Round(questions, _span(start, end), self.method, self.model, self._clips)
         with Files() as files:
             paths = files.all(videos, self.index.standing_for)
-            if each:
-                results = self._each_alone(paths, questions, start, end)
-            elif len(paths) == 1 and not is_collection(videos):
-                results = (self._answer(self.clip(paths[0], start, end), question) for question in questions)
-            elif isinstance(method, JoiningMethod):
-                results = self._across(method, paths, questions, start, end)
-            else:
-                results = surest(self._each_alone(paths, questions, start, end))
-            for result in results:
+            is_one = len(paths) == 1 and not is_collection(videos)
+            for result in asked.of_each(paths) if each else asked.of_one(*paths) if is_one else asked.across(paths):
                 yield self._finished(result, files) if isinstance(result, Answer) else files.reworded(result)
-
-    def _answer(self, clip: Clip, question: str) -> Answer:
-        answer = self.method.answer(clip, question, self.model).with_videos(lambda _: str(clip.video.path))
-        return replace(answer, question=question, warnings=(*clip.video.warnings, *answer.warnings))
-
-    def _each_alone(
-        self, videos: Sequence[Path], questions: Sequence[str], start: Time, end: Time
-    ) -> Iterator[Answer | ReadreelError]:
-        """A video's questions are asked together, so that only one clip is in memory."""
-
-        def ask_all(reader: Reader, video: Path) -> list[Answer | ReadreelError]:
-            clip, results = reader.clip(video, start, end), list[Answer | ReadreelError]()
-            for question in questions:
-                try:
-                    results.append(replace(reader._answer(clip, question), video=str(video)))
-                except ModelUnavailableError:
-                    raise
-                except ModelError as error:
-                    results.append(ModelError(f"{video}: {error}"))
-            return results
-
-        for _, results in self._spread(videos, ask_all, ray=False):
-            yield from [results] if isinstance(results, ReadreelError) else results
-
-    def _across(
-        self, method: JoiningMethod, videos: Sequence[Path], questions: Sequence[str], start: Time, end: Time
-    ) -> Iterator[Answer | ReadreelError]:
-        """The clips are kept, so that a later call on the same videos finds their work done."""
-        earlier, warnings = dict(self._latest), list[str]()
-
-        def scanned(_: Reader, video: Path) -> tuple[object, Clip]:
-            key, clip = self._opened(video, start, end, earlier)
-            warnings.extend(f"{video}: {warning}" for warning in clip.scan().warnings)
-            return key, clip
-
-        self._latest.clear()
-        for _, result in self._spread(videos, scanned, ray=False):
-            if isinstance(result, ReadreelError):
-                yield result
-            else:
-                self._latest[result[0]] = result[1]
-        earlier.clear()
-        clips = list(self._latest.values())
-        of_clips = {warning for clip in clips for warning in clip.scan().warnings}
-        for question in questions if clips else ():
-            answer = method.answer_across(clips, question, self.model)
-            others = (warning for warning in answer.warnings if warning not in of_clips)
-            yield replace(answer, question=question, warnings=(*warnings, *others))
 
     def _finished(self, answer: Answer, files: Files) -> Answer:
         from readreel.exports.evidence import Preview
@@ -410,18 +344,11 @@ class Reader:
 
     def clip(self, video: FilePath, start: Time = None, end: Time = None) -> Clip:
         """That part of the video, with the work already done on it if it is the latest one and has not changed."""
-        key, clip = self._opened(video, start, end, self._latest)
-        if key not in self._latest:
-            self._latest.clear()
-            self._latest[key] = clip
-        return clip
+        return self._clips.one(Path(video), _span(start, end))
 
-    def _opened(self, video: FilePath, start: Time, end: Time, known: Mapping[object, Clip]) -> tuple[object, Clip]:
-        times = [None if time is None else parse_time(time) for time in (start, end)]
-        if (key := (Path(video), self.index.state(Path(video)), *times)) in known:
-            return key, known[key]
-        opened = self.index.video(Path(video))
-        return key, Clip(opened, self.index, *opened.span(*times))
+
+def _span(start: Time, end: Time) -> Span:
+    return None if start is None else parse_time(start), None if end is None else parse_time(end)
 
 
 def _named(result: Found | ReadreelError, video: Path, files: Files) -> Found:

@@ -78,7 +78,9 @@ def test_a_damaged_index_is_rebuilt(video, empty_cache, scanned, damage):
 def test_a_killed_scan_resumes_and_joins_its_parts(video, monkeypatch, scanned):
     program = f"""
 import os, readreel
+from readreel import threads
 from readreel.scan import scanner
+threads.MOST_THREADS = 1
 scanner.PART, scan_part = 2.0, scanner.Scanner.scan_part
 scanner.Scanner.scan_part = lambda self, at, *rest: os.kill(os.getpid(), 9) if at == 4 else scan_part(self, at, *rest)
 readreel.Reader().scan({str(video)!r})"""
@@ -91,12 +93,27 @@ readreel.Reader().scan({str(video)!r})"""
 
 def test_a_range_shares_the_parts_of_the_whole_and_never_sees_past_its_end(video, monkeypatch, scanned):
     monkeypatch.setattr(scanner, "PART", 1.0)
+    monkeypatch.setattr("readreel.threads.MOST_THREADS", 1)  # so that the parts come in order
     alone = Reader().scan(video, 0.5, 2.5)
     assert (scanned, [(t.text, t.start, t.end) for t in alone.tracks]) == ([0.5, 1, 2], [("NORTH GATE", 0.5, 2.5)])
     Reader().scan(video)
     assert scanned[3:] == [0, 2, 3, 4, 5]
     assert (Reader().scan(video, 0.5, 2.5), texts(Reader().scan(video, 2))) == (alone, ["NORTH GATE", "EXIT 47"])
     assert len(scanned) == 8
+
+
+def test_parts_and_files_side_by_side_give_the_same_timelines(video, tmp_path, monkeypatch):
+    monkeypatch.setattr(scanner, "PART", 2.0)
+    other, broken = caption_video(tmp_path / "b.mp4", [Caption("PIER 9")], seconds=1), tmp_path / "c.mp4"
+    broken.write_text("no video")
+    results = []
+    for threads in (1, 3):
+        monkeypatch.setattr("readreel.index.index.useful_threads", lambda threads=threads: threads)
+        parts = Reader(index=tmp_path / f"parts{threads}").scan(video)
+        first, error, second = Reader(index=tmp_path / f"files{threads}").scan_each([video, broken, other])
+        results.append((parts, first, str(error), second))
+    assert results[0] == results[1]
+    assert (parts, texts(first), texts(second)) == (first, ["NORTH GATE", "EXIT 47"], ["PIER 9"])
 
 
 def test_a_recogniser_that_changed_in_place_is_another_one(tmp_path):

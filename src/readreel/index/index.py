@@ -18,6 +18,7 @@ from readreel.index.runs import run_at, runs_of
 from readreel.index.store import Store, dump, load_timeline
 from readreel.scan.efforts import THOROUGH, Effort
 from readreel.scan.spotter import TextSpotter
+from readreel.threads import side_by_side, useful_threads
 from readreel.timeline import Timeline
 from readreel.video import Video
 
@@ -42,6 +43,11 @@ class Index:
     supplied: Callable[[Video, float, float, Box | None], Timeline] | None = (
         None  # another system's OCR, in place of scans
     )
+
+    @property
+    def threads(self) -> int:
+        """How many scans may run side by side. A spotter must say that it allows more than one."""
+        return useful_threads() if getattr(self.spotter, "is_thread_safe", False) and not self.supplied else 1
 
     def scan(self, path: Path, start: float = 0.0, end: float = math.inf, region: Box | None = None) -> Timeline:
         if run := run_at(path, self.folder):
@@ -104,14 +110,15 @@ class Index:
         from readreel.scan.scanner import Scanner
 
         def scanned(span: tuple[float, float]) -> str:
-            part = scanner.scan_part(*span, report)
+            part = scanner.scan_part(*span)
             if file_state(path) != state:
                 raise VideoError(f"{path} changed while it was being scanned: try again once it is complete")
             return dump(part)
 
-        scanner, parts = Scanner(Video(path), self.spotter, start, end, region, self.effort), []
+        def kept(span: tuple[float, float]) -> str:
+            return store.once(f"part {span[0]:f} {span[1]:f}", partial(scanned, span)) if store else scanned(span)
+
+        scanner = Scanner(Video(path), self.spotter, start, end, region, self.effort)
         with progress.task(f"Scanning {path.name}", scanner.length) as report:
-            for span in scanner.spans:
-                text = store.once(f"part {span[0]:f} {span[1]:f}", partial(scanned, span)) if store else scanned(span)
-                parts.append(load_part(text))
-        return scanner.assemble(parts)
+            texts = list(side_by_side(kept, scanner.spans, self.threads, lambda share: report(share * scanner.length)))
+        return scanner.assemble([*map(load_part, texts)])

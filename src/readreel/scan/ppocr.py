@@ -3,6 +3,7 @@
 RapidOCR's own pipeline spends most of its time outside the networks and hides character confidences.
 """
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -21,8 +22,11 @@ GROWTH = 1.6  # the detector marks a shrunken core of each line
 
 
 class PPOCR:
+    is_thread_safe = True  # threads take turns at each network, which uses every core and holds its memory once
+
     def __init__(self, recogniser: str = "") -> None:
         self._recogniser, self._detector_path = Recogniser(recogniser), WEIGHTS / "PP-OCRv6_det_small.onnx"
+        self._detecting = threading.Lock()
 
     @property
     def identity(self) -> str:
@@ -36,7 +40,8 @@ class PPOCR:
         height, width = pixels.shape[:2]
         size = max(32, round(width * scale / 32) * 32), max(32, round(height * scale / 32) * 32)
         resized = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR)
-        ink = self._detector(resized[None], share_outputs=True)[0][0, 0]
+        with self._detecting:
+            ink = self._detector(resized[None])[0][0, 0]
         to_pixels = np.array([width / size[0], height / size[1]], np.float32)
         return [np.clip(quad * to_pixels, 0, (width, height)).astype(np.float32) for quad in _lines_in(ink)]
 

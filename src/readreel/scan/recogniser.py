@@ -1,5 +1,6 @@
 """PP-OCR's recogniser: the pixels of a line to its text."""
 
+import threading
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
@@ -28,7 +29,7 @@ LONGEST_LINE = 3200
 class Recogniser:
     def __init__(self, name: str = "") -> None:
         self._custom = bool(name)
-        self._path = recogniser_file(name)
+        self._path, self._reading = recogniser_file(name), threading.Lock()
 
     @cached_property
     def identity(self) -> str:
@@ -45,8 +46,10 @@ class Recogniser:
 
     def steps(self, lines: Sequence[Pixels]) -> list[Steps]:
         """The network's output for straightened lines."""
-        if not lines:
-            return []
+        with self._reading:
+            return self._run(lines) if lines else []
+
+    def _run(self, lines: Sequence[Pixels]) -> list[Steps]:
         (queue, _, known), outputs = self._loaded, {}
 
         def keep(request: Any, index: int) -> None:

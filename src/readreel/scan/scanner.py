@@ -32,12 +32,14 @@ class Scanner:
         #: Cut where the whole video's are, so that a range and the whole share their parts.
         self.spans = list(pairwise([self._start, *(cut for cut in cuts if self._start < cut < self._end), self._end]))
 
-    def scan_part(self, start: float, end: float, report: progress.Report) -> Part:
-        """Parts share no state, so stored ones give what an unbroken scan does."""
-        frames = reported(self._video.frames(start, end), lambda time: report(min(time - self._start, self.length)))
-        stream = StreamScanner(self._spotter, self._video.bounds, self._area, self._effort)
-        stream.feed(frames)
-        return replace(stream.finish().within(start, end), warnings=tuple(self._video.warnings_between(start, end)))
+    def scan_part(self, start: float, end: float) -> Part:
+        """Parts share no state, so stored ones, and those that run side by side, give what an unbroken scan does."""
+        video = self._video.reopened() if len(self.spans) > 1 else self._video
+        stream = StreamScanner(self._spotter, video.bounds, self._area, self._effort)
+        length = min(end, video.duration) - start
+        with progress.task("Scanning a part", length) as report:
+            stream.feed(reported(video.frames(start, end), lambda time: report(min(time - start, length))))
+        return replace(stream.finish().within(start, end), warnings=tuple(video.warnings_between(start, end)))
 
     def assemble(self, parts: Sequence[Part]) -> Timeline:
         video = self._video

@@ -52,6 +52,12 @@ class Video:
         check_size(self.path, self.width, self.height)
         self._is_broken = is_broken(self.path, codec, self.is_photo)
 
+    def reopened(self) -> "Video":
+        """For another thread."""
+        other = Video(self.path)
+        other.duration = self.duration  # which may take a pass over the whole file
+        return other
+
     @property
     def bounds(self) -> Box:
         return Box(0, 0, self.width, self.height)
