@@ -61,3 +61,17 @@ def test_each_kind_is_told_and_a_file_wins_over_a_camera(tmp_path, monkeypatch):
     kinds = {"-": "pipe", ".": "folder", "1": "file", "0": "camera", "camera": "camera", "camera:2": "camera"}
     assert {source: Address.of(source).kind for source in kinds} == kinds
     assert [Address.of(source).target for source in ("camera", "camera:2")] == ["0", "2"]
+
+
+@pytest.mark.parametrize(
+    "key", ["Zq7hUnter2Lm9XwTa", "live_41_hunter2Lm9XwTaZq7Lm9XwTa", "ab12-hunter2-ef56-gh78-ij90"]
+)
+def test_a_key_in_the_path_is_hidden_and_still_tells_cameras_apart(key):
+    name, other = (Address.of(f"rtsps://127.0.0.1:7441/app/{key}{end}").name for end in "ab")
+    assert "hunter2" not in name.lower()
+    assert Address.of(name).name == name != other
+
+
+@pytest.mark.parametrize("path", ["h264Preview_01_main", "Streaming/Channels/101", "20260105093000123/index.m3u8"])
+def test_a_streams_ordinary_path_is_shown(path):
+    assert Address.of(f"rtsp://127.0.0.1/{path}").name == f"rtsp://127.0.0.1/{path}"

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +24,8 @@ _NUMBERED_KEYS = "cam camera_id cameraid camid id mid monitor"  # a longer value
 _IN_QUERY = re.compile(r"([^&;=]*=)?([^&;]*)")
 _CHOICE = r"(?:_(?:channel|stream)=\d{1,3})+(?:\.sdp)?"  # some recorders join these to the password
 _IN_PATH = re.compile(rf"(?i)((?:pass\w*|pwd|token|key|auth|secret|sig\w*)=)[^&;/]*?(?=(?:{_CHOICE})?(?:[&;/]|$))")
+# Streaming services and some cameras take a key in the path: a long run of letters and digits, or five groups of them.
+_KEY = re.compile(r"(?i)(?<![a-z\d])(?:(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16,}|(?:[a-z\d]{4,}-){4}[a-z\d]{4,})")
 _AT_IN_VALUE = re.compile(r"=[^&;@]*@[^&;/:]*(?=[&;]|$)")  # as in an e-mail address
 _SCHEMELESS = re.compile(r":.*@|\?.*=|^[\w-]+[.:][\w.:-]+/.*\?")
 _RUN = re.compile(r"[\d:.T-]+")
@@ -68,9 +71,14 @@ def _without_secrets(url: str) -> str:
             raise ValueError
     except ValueError:
         raise UsageError(f"the address cannot be understood: {remedy}") from None
-    path, query = _IN_PATH.sub(r"\1***", parts.path), _IN_QUERY.sub(_shown, parts.query)
+    path, query = _KEY.sub(_tag, _IN_PATH.sub(r"\1***", parts.path)), _IN_QUERY.sub(_shown, parts.query)
     run = f"#{parts.fragment}" if _RUN.fullmatch(parts.fragment) else ""
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}{'?' * bool(query)}{query}{run}"
+
+
+def _tag(key: re.Match[str]) -> str:
+    """Enough to keep two cameras' recordings apart, and too little to give the key away."""
+    return f"***{zlib.crc32(key[0].encode()) % 16**6:06x}"
 
 
 def _shown(pair: re.Match[str]) -> str:
