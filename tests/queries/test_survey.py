@@ -68,6 +68,18 @@ def test_one_frame_rules_out_bare_names_where_there_is_no_shop(tmp_path, monkeyp
     assert sum(any(text in prompt.text for text in texts) for prompt, _ in model.chosen) == portraits
 
 
+@pytest.mark.parametrize(("spacing", "rows"), [(28, 0), (130, 8)])
+def test_the_entries_of_a_directory_are_no_shop_fronts(tmp_path, monkeypatch, spacing, rows):
+    names = "Oakhurst Bakery,Zenvo Florist,Kolmexa Shoes,Ashby Books,Tarn Pharmacy,Quill Cafe,Brandt Hotel,Ulm Pizza"
+    scan = scan_of(
+        *(line(text, x=400 * (n % 2) * (spacing > 99), y=spacing * n) for n, text in enumerate(names.split(",")))
+    )
+    monkeypatch.setattr(Index, "scan", lambda *_: replace(scan, height=1080))
+    draw([Caption("")], size=(640, 1080)).save(tmp_path / "a.png")
+    model = FakeModel(relevance=lambda prompt: 0.01 if "N/A" in prompt.text else 0.99)
+    assert len(Reader(model=model).find("shop names", tmp_path / "a.png").hits) == rows
+
+
 def rows_of(lines, are_businesses):
     signs = [replace(scan_of(each).signs[0], id=n) for n, each in enumerate(lines)]
     return [each.sign for each in joined([Prospect(sign, 0.9) for sign in signs], are_businesses)]

@@ -18,12 +18,13 @@ from readreel.views.gallery import Gallery
 from readreel.views.scenery import Scenery, portrait_alone
 from readreel.views.view import View
 
-VERDICT_VERSION = 3  # raise it whenever a verdict would come out differently
+VERDICT_VERSION = 4  # raise it whenever a verdict would come out differently
 LOOK_AT_ALL = 0.3  # a `min_score` this low asks for every sign to be shown to the model
 STRETCH = 30.0  # seconds whose signs are taken to share a setting: longer is quicker, and wrong at more cuts
 LEANING = 0.6  # the chance from which a sign is looked at whatever its setting
 PLAINLY = 1.5  # the log-odds of a shop front from which a large name in that frame needs no picture of its own
 FASCIA = 0.1  # of the frame's width
+ENTRIES, REACH = 7, 4  # so many lines of about its size, within so many heights of a sign, make a list
 SAMPLES = 3  # of a series, judged before the rest may be skipped: fewer are quicker, and miss more
 BATCH = 32  # signs: the most work that is lost when a run is stopped
 
@@ -56,7 +57,20 @@ class Sieve:
             stretch = list(group)
             prospects += map(Prospect, stretch, hunches.chances([sign.text for sign in stretch]))
         hopeful = [each for each in prospects if self._sees_all or each.chance >= HOPELESS]
-        return joined(hopeful, are_businesses=bool(hunches.genre and hunches.genre.business))
+        are_businesses = bool(hunches.genre and hunches.genre.business)
+        if are_businesses and not self._sees_all:
+            hopeful = [each for each in hopeful if not self._is_an_entry(each.sign)]
+        return joined(hopeful, are_businesses)
+
+    def _is_an_entry(self, sign: Sign) -> bool:
+        """A directory, a menu or a row of sponsors names businesses that are somewhere else."""
+        height = min(sign.box.width, sign.box.height / len(sign.tracks))
+        around = sign.box.padded(REACH * height, REACH * height)
+        lines = (line for row in self._scenery.rows_at(sign.time, self._scenery.frame) for line in row)
+        return (
+            sum(line.box.overlaps(around) and line.height > height / 2.5 for line in lines if not line.track.overlay)
+            >= ENTRIES
+        )
 
     def _is_settled(self, chance: float) -> bool:
         return is_anything(self._judge.kind) or (chance >= SURE and not self._sees_all)
