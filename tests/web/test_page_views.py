@@ -139,7 +139,7 @@ def test_a_live_source_shows_its_picture_and_events(page, tmp_path):
         reach(page, page.locator(".events button", has=page.get_by_text("stop", exact=True)))
         expect(page.locator("dialog img")).to_have_js_property("naturalWidth", 480)
         page.keyboard.press("Escape")
-        events = csv.DictReader(exported(page, "Spreadsheet (CSV)")[1].splitlines())
+        events = csv.DictReader(exported(page, "The latest 1,000 (CSV)")[1].splitlines())
         assert [(row["event"], row["text"]) for row in events] == [("text", "STOP"), ("match", "STOP")]
         reach(page, page.get_by_role("button", name="Stop", exact=True))
         expect(page.locator(".badge")).to_have_text("Stopped")

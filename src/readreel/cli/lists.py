@@ -43,7 +43,7 @@ def search(
     ] = False,
     as_json: Json = False,
     as_csv: Csv = False,
-    form: Form = None,
+    form: Annotated[str | None, format_option("hits", without="geojson")] = None,
     to: Output = None,
     **settings: Any,
 ) -> None:

@@ -17,9 +17,11 @@ def destination(output: str | None) -> Path | None:
     return None if output in (None, "-") else Path(os.path.expanduser(output))  # noqa: PTH111 (a name may start with ~)
 
 
-def format_option(sort: Sort) -> Any:
-    help = f"What to write. Default: by -o's ending, or {formats_for(sort)[0]}."
-    return typer.Option("--format", metavar="|".join(formats_for(sort)), help=help)
+def format_option(sort: Sort, without: str = "") -> Any:
+    names = [name for name in formats_for(sort) if name != without]
+    return typer.Option(
+        "--format", metavar="|".join(names), help=f"What to write. Default: by -o's ending, or {names[0]}."
+    )
 
 
 def chosen_format(sort: Sort, output: Path | None, given: str | None, **flags: bool) -> str:

@@ -57,7 +57,7 @@ export async function liveScreen(main, { server, signal, part }) {
           h(".wanted", Object.entries(WANTED).map(([name, [label, example]]) => field(label, h("input", { name, value: first.wanted[name].join("; "), placeholder: example, maxlength: 2000 })))),
           h("small", "Put ; between several. With none, all new text is reported."),
           h(".row.wrap", h("label.row.grow", h("input", { type: "checkbox", name: "text", checked: first.wanted.text }), "All new text too"), h("button.primary", "Watch"), stop))),
-      h("section.card.stack", h(".row", h("h2.grow", "Events"), exportMenu("Export", { "Spreadsheet (CSV)": address(path, { format: "csv" }) })), none, list)));
+      h("section.card.stack", h(".row", h("h2.grow", "Events"), exportMenu("Export", { "The latest 1,000 (CSV)": address(path, { format: "csv" }) })), none, list)));
   show(first);
 
   (async () => {
