@@ -191,8 +191,7 @@ class Reader:
             return Found(hits, catalogue.warnings, [])
 
         with Files() as files:
-            threads = 1 if akin else self.index.threads  # the embedder serves one
-            results = each_here(look_in, files.all(paths, self.index.standing_for), threads)
+            results = each_here(look_in, files.all(paths, self.index.standing_for), self.index.threads)
             found = Found.of(_named(result, video, files) for video, result in results)
         found.hits.sort(key=lambda hit: (isinstance(hit, Akin), -hit.score, hit.video, hit.start))
         return found

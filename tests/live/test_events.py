@@ -148,3 +148,24 @@ def test_a_model_that_cannot_be_had_ends_the_watch(fed, arrivals, spotter):
     reader = Reader(model=FakeModel(relevance=refuse), spotter=spotter)
     with pytest.raises(ModelUnavailableError, match="no such model"):
         list(fed(arrivals([Caption("MAX SPEED 40")], 1), reader, kinds=BY_LOOKS))
+
+
+def test_a_sign_that_its_words_settle_does_not_wait_for_the_model(fed, arrivals, spotter):
+    asked, released = threading.Event(), threading.Event()
+
+    def relevance(prompt):
+        asked.set()
+        assert released.wait(60)
+        return 0.01
+
+    def source():
+        captions = [Caption("50", 0, 1), Caption("SPEED LIMIT 40", 1.5, y=150)]
+        yield from arrivals(captions, 1.2)
+        until(asked.is_set)
+        yield from arrivals(captions, 2.5, 1.2)
+
+    reader, texts = Reader(model=FakeModel(relevance=relevance), spotter=spotter), []
+    for event in fed(source(), reader, kinds="speed limit signs"):
+        texts.append(event.text)
+        released.set()
+    assert texts == ["SPEED LIMIT 40"]

@@ -1,16 +1,19 @@
 """Signs of a kind, as they pass."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from readreel.live.desk import Job
 from readreel.live.event import Finding
-from readreel.live.presence import Presence, Present, is_told, place_of, tell, text_of
+from readreel.live.presence import Presence, Present, is_told, place_of, ready, tell, text_of
 from readreel.live.snapshot import snapshot
 from readreel.queries.find import list_signs
+from readreel.queries.hunches import SURE
 from readreel.queries.judge import Judge
+from readreel.queries.kinds import is_about_looks
 from readreel.scan.spotter import TextSpotter
 from readreel.timeline import Sign
-from readreel.words import is_number, squeezed, words
+from readreel.words import squeezed
 
 LISTED = 0.5  # the score from which a sign is of the kind
 
@@ -20,22 +23,23 @@ class Kind:
 
     def __init__(self, judge: Judge, spotter: TextSpotter) -> None:
         self._judge, self._spotter = judge, spotter
-        *name, last = words(judge.kind)
-        self._inscription = name if last in ("sign", "signs") else None
+        self._chance = lru_cache(1024)(lambda text: judge.hunches.chances([text])[0])
 
     def __call__(self, present: Present) -> Iterator[Finding | Job]:
         for sign, lines in present.signs:
-            if all(squeezed(line.text) in line.marks.get(self, "") for line in lines) or is_told(lines, self):
+            settled = ready(lines)
+            if all(squeezed(line.text) in line.marks.get(self, "") for line in settled) or is_told(lines, self):
                 continue
-            if all(line.is_settled for line in lines) and not any(line.may_be_a_stamp for line in lines):
-                text = text_of(lines)
+            if any(line.may_be_a_stamp for line in lines):
+                continue
+            # What its words settle must not wait behind the pictures of other signs.
+            chance = self._chance("\n".join(line.text for line in settled))
+            if chance >= SURE and not is_about_looks(self._judge.kind):
+                yield from self._found(settled, chance)
+            elif len(settled) == len(lines) and not all(line.is_distant for line in lines):
                 for line in lines:
-                    line.marks[self] = squeezed(text)
-                # A sign that says only EXIT 12 is an exit sign, which saves the seconds that a picture takes.
-                if self._inscription and self._inscription == [word for word in words(text) if not is_number(word)]:
-                    yield from self._found(lines, sign.confidence)
-                else:
-                    yield self._job(sign, lines)
+                    line.marks[self] = squeezed(text_of(lines))
+                yield self._job(sign, lines)
 
     def _found(self, lines: Sequence[Presence], score: float) -> list[Finding]:
         details = {"kind": self._judge.kind, "score": round(score, 3)}

@@ -1,5 +1,6 @@
 """The lines that show now, each known again from the looks before, so that it is reported only once."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,12 +12,16 @@ from readreel.geometry import Box, stays_put
 from readreel.numerals import CLOCK, NUMBER, shape
 from readreel.scan.assembly import GLIMPSE
 from readreel.scan.counters import LONGEST_GAP, TICK
+from readreel.scan.cutouts import CERTAIN
 from readreel.scan.fragments import SURE
 from readreel.timeline import Sign, Timeline, Track
 from readreel.words import has_another_number, numbers, squeezed
 
 STEADY = 0.2  # seconds for which a reading must hold: less reports words that are still being typed
 PASSED = 0.7  # seconds out of sight, after which no better look is to be expected
+LONGEST_WAIT = 1.0  # seconds that a line waits for the rest of its sign
+DISTANT, APPROACH = 0.06, 3.0  # of the picture's height, and the seconds for which a smaller line is left to grow
+SLOW_LOOK = 0.45  # seconds between looks, which only a busy, moving picture takes
 ALIKE = 80  # of 100: lower takes more neighbours for one line
 REACH = 4  # times its height, that a line may have moved while the tracker lost it
 DISTINCTIVE = 8  # characters: a line this long is known again wherever it jumps to
@@ -51,6 +56,12 @@ class Presence:
     @property
     def is_fixed(self) -> bool:
         return self.track.stays_put and self.seconds > GLIMPSE
+
+    @property
+    def is_distant(self) -> bool:
+        """It will soon be easier to read, and sooner if the model does not take the cores to look at it now."""
+        is_small = self.box.height < DISTANT * self.frame.bounds.height
+        return is_small and self.in_sight and self.seconds < APPROACH and not (self.is_fixed or self.ticks)
 
     @property
     def is_ticking(self) -> bool:
@@ -90,10 +101,17 @@ def text_of(lines: Iterable[Presence]) -> str:
     return " ".join(line.text for line in lines)
 
 
+def ready(lines: Sequence[Presence]) -> list[Presence]:
+    """A sign's lines come together, unless one of them keeps changing."""
+    settled = [line for line in lines if line.is_settled]
+    return settled if len(settled) == len(lines) or any(line.seconds > LONGEST_WAIT for line in settled) else []
+
+
 def is_told(lines: Sequence[Presence], rule: object) -> bool:
-    """Whether the rule has reported this sign, and no further number has been read on it since."""
+    """Whether the rule has reported this sign, with its number. More numbers beside that are no news."""
     told = [line.marks[rule, "told"] for line in lines if (rule, "told") in line.marks]
-    return bool(told) and {*numbers(text_of(lines))} <= {*numbers(" ".join(told))}
+    before, now = {*numbers(" ".join(told))}, {*numbers(text_of(lines))}
+    return bool(told) and (now <= before or bool(before and before <= now))
 
 
 def tell(lines: Sequence[Presence], rule: object) -> bool:
@@ -109,6 +127,7 @@ class Memory:
 
     def __init__(self) -> None:
         self._lines: dict[object, Presence] = {}
+        self._looked = math.inf
 
     def keep_only(self, last: Present) -> None:
         """At a break or a clip's end, since `resume` would keep for ever what has gone."""
@@ -125,8 +144,9 @@ class Memory:
         tracks = {_key(track): track for track in (*timeline.unclear, *timeline.tracks)}
         showing = {key for key, track in tracks.items() if track.end >= frame.end}
         now = {key: self._presence(key, track, frame, showing) for key, track in tracks.items()}
+        since_look, self._looked = frame.time - self._looked, frame.time
         for line in now.values():
-            line.is_settled = line.track.id is not None and (is_last or _is_settled(line, frame))
+            line.is_settled = line.track.id is not None and (is_last or _is_settled(line, frame, since_look))
         recent = {key: line for key, line in self._lines.items() if frame.time - line.shown < LONGEST_GAP}
         self._lines = recent | now
         return Present(frame, timeline, list(now.values()))
@@ -150,11 +170,14 @@ def _key(track: Track) -> object:
     return track.start, track.path[0]
 
 
-def _is_settled(line: Presence, frame: Frame) -> bool:
+def _is_settled(line: Presence, frame: Frame, since_look: float) -> bool:
     if not line.in_sight:
         return line.is_fixed or frame.time - line.shown > PASSED
     is_cut = not frame.bounds.padded(-1, -1).contains(line.box) and not line.is_fixed
-    return frame.time - line.since >= STEADY and (line.track.sightings > 1 or line.is_fixed) and not is_cut
+    is_steady = frame.time - line.since >= STEADY and (line.track.sightings > 1 or line.is_fixed)
+    # A passing sign may be gone before a second look, if those are far apart.
+    is_clear = since_look > SLOW_LOOK and line.track.confidence > CERTAIN and not line.is_fixed
+    return (is_steady or is_clear) and not is_cut
 
 
 def _goes_on(old: Presence, track: Track, still_shows: bool) -> bool:

@@ -9,7 +9,7 @@ from itertools import count
 from readreel.geometry import Box
 from readreel.live.desk import Job
 from readreel.live.event import Finding
-from readreel.live.presence import Presence, Present, is_told, place_of, tell, text_of
+from readreel.live.presence import Presence, Present, is_told, place_of, ready, tell, text_of
 from readreel.live.snapshot import Signs, snapshot
 from readreel.methods.protocol import Method
 from readreel.methods.tracked.algorithm import Tracked
@@ -42,16 +42,20 @@ class Question:
         self._turns, self._answered, self._answer, self._lock = count(), -1, "", threading.Lock()
 
     def __call__(self, present: Present) -> Iterator[Finding | Job]:
-        settled = [(sign, lines) for sign, lines in present.signs if all(line.is_settled for line in lines)]
+        settled = [(sign, lines) for sign, each in present.signs if (lines := ready(each))]
+        settled = [
+            (replace(sign, tracks=tuple(line.track.id or 0 for line in lines)), lines) for sign, lines in settled
+        ]
         fixed = [each for each in settled if all(line.track.stays_put and line.in_sight for line in each[1])]
         passing = ([each] for each in settled if each not in fixed and not is_told(each[1], self))
         stamps = [each for each in fixed if all(line.track.overlay or line.may_be_a_clock for line in each[1])]
         for signs in (stamps, [each for each in fixed if each not in stamps], *passing):
             if new := [line for line in _lines(signs) if line.marks.get(self) != squeezed(line.text)]:
+                labelled = self._labelled(signs, new, turn := next(self._turns))
+                if labelled is None and all(line.is_distant for line in new):
+                    continue
                 for line in new:
                     line.marks[self] = squeezed(line.text)
-                turn = next(self._turns)
-                labelled = self._labelled(signs, new, turn)
                 yield from [self._job(signs, new, turn)] if labelled is None else labelled
 
     def _labelled(self, signs: Signs, new: Sequence[Presence], turn: int) -> list[Finding] | None:

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from readreel.errors import UsageError
 from readreel.live.event import Finding
-from readreel.live.presence import Presence, Present, place_of, text_of
+from readreel.live.presence import Presence, Present, place_of, ready, text_of
 from readreel.queries.fields import Field, fields_of
 from readreel.queries.naming import FITS, scores
 from readreel.queries.phrase import LONGEST_QUERY, Phrase
@@ -28,11 +28,8 @@ PATIENCE = 15.0  # seconds without a value before a warning
 
 
 def new_text(present: Present) -> Iterator[Finding]:
-    """A sign's lines come together, unless one of them keeps changing."""
     for _, lines in present.signs:
-        new = [line for line in lines if _is_news(line)]
-        settled = [line for line in new if line.is_settled]
-        if settled and (len(settled) == len(new) or any(line.seconds > 1 for line in settled)):
+        if settled := ready([line for line in lines if _is_news(line)]):
             for line in settled:
                 line.marks["text"] = line.text
             yield Finding("text", text_of(settled), *place_of(settled))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +20,7 @@ LONGEST = 48  # tokens
 
 
 class Embedder:
-    """Loads when first used."""
+    """Loads when first used. Threads may share one."""
 
     def fetch(self) -> tuple[Path, Path]:
         """Its tokenizer and its network, downloaded if they are missing."""
@@ -43,11 +44,12 @@ class Embedder:
 
     def _read(self, texts: Sequence[Sequence[str]], is_split: bool = False) -> Iterator[tuple[list[int | None], Any]]:
         """For each text, the word that each of its tokens is part of, and the tokens' states."""
-        tokenizer, network = self._loaded
+        tokenizer, network, turn = self._loaded
         for first in range(0, len(texts), BATCH):
             rows = tokenizer.encode_batch(texts[first : first + BATCH], is_pretokenized=is_split)
             tokens, mask = np.array([row.ids for row in rows]), np.array([row.attention_mask for row in rows])
-            states = network({"input_ids": tokens, "attention_mask": mask, "token_type_ids": 0 * mask})[0]
+            with turn:
+                states = network({"input_ids": tokens, "attention_mask": mask, "token_type_ids": 0 * mask})[0]
             yield from zip((row.word_ids for row in rows), states * mask[..., None], strict=True)
 
     def stored_vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -59,7 +61,7 @@ class Embedder:
         return {}  # another process loads its own
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
+    def _loaded(self) -> tuple[Any, Any, threading.Lock]:
         import openvino as ov
         from tokenizers import Tokenizer
 
@@ -67,4 +69,4 @@ class Embedder:
         tokenizer = Tokenizer.from_file(str(vocabulary))
         tokenizer.enable_truncation(LONGEST)
         tokenizer.enable_padding(pad_to_multiple_of=8)
-        return tokenizer, ov.Core().compile_model(weights, "CPU", openvino_options())
+        return tokenizer, ov.Core().compile_model(weights, "CPU", openvino_options()), threading.Lock()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -24,7 +25,7 @@ class Recognition:
     confidences: tuple[float, ...]
     foreign: bool = False
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         visible = [value for letter, value in zip(self.text, self.confidences, strict=True) if letter != " "]
         return sum(visible) / len(visible) if visible else 0.0
