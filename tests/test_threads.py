@@ -1,11 +1,13 @@
 """Work side by side."""
 
+import pickle
 import threading
 import time
 
 import pytest
 
 from readreel import progress
+from readreel.scan.ppocr import PPOCR
 from readreel.threads import AHEAD, side_by_side, useful_threads
 
 
@@ -68,3 +70,26 @@ def test_an_error_comes_in_its_turn():
     assert next(results) == 1
     with pytest.raises(ZeroDivisionError):
         next(results)
+
+
+def test_a_watcher_that_does_not_return_pauses_the_work():
+    steps, during_pause = [], []
+
+    def work(_):
+        with progress.task("Scanning", 40) as report:
+            for done in range(40):
+                report(done)
+                steps.append(time.sleep(0.01))
+
+    def pause(_):
+        if not during_pause:
+            before = len(steps)
+            time.sleep(0.3)
+            during_pause.append(len(steps) - before)
+
+    list(side_by_side(work, range(2), 2, pause))
+    assert during_pause[0] <= 2
+
+
+def test_the_spotter_can_be_sent_to_another_process():
+    assert pickle.loads(pickle.dumps(PPOCR())).identity == PPOCR().identity

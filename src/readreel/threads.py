@@ -21,6 +21,16 @@ POLL = 0.1  # seconds
 _NAME = "readreel-side"
 
 
+class Turn:
+    """A lock that a copy of its owner, as for another process, gets afresh."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Turn, ()
+
+
 def useful_threads() -> int:
     """One for work that is itself side by side with other work."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -36,12 +46,17 @@ def side_by_side(
             yield _watched(work, item, lambda share: report((at + share) / len(items)))  # noqa: B023 (it is called at once)
             report((at + 1) / len(items))
         return
-    shares, stop = dict[int, float](), threading.Event()
+    shares, stop, reporting = dict[int, float](), threading.Event(), threading.Lock()
 
     def note(at: int, share: float) -> None:
-        if stop.is_set():
-            raise CancelledError
-        shares[at] = share
+        with reporting:  # a watcher may pause the work by not returning
+            if stop.is_set():
+                raise CancelledError
+            shares[at] = share
+
+    def tell(done: int) -> None:
+        with reporting:
+            report((done + sum(shares.values())) / len(items))
 
     pool = ThreadPoolExecutor(threads, _NAME)
     try:
@@ -49,11 +64,12 @@ def side_by_side(
         pending = deque(islice(started, AHEAD * threads))
         for at in range(len(items)):
             while wait([pending[0]], POLL).not_done:
-                report((at + sum(shares.copy().values())) / len(items))
+                tell(at)
             pending.extend(islice(started, 1))
-            shares.pop(at, None)
+            with reporting:
+                shares.pop(at, None)
             yield pending.popleft().result()
-            report((at + 1 + sum(shares.copy().values())) / len(items))
+            tell(at + 1)
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)

@@ -169,3 +169,9 @@ def test_a_sign_that_its_words_settle_does_not_wait_for_the_model(fed, arrivals,
         texts.append(event.text)
         released.set()
     assert texts == ["SPEED LIMIT 40"]
+
+
+def test_a_small_sign_is_judged_when_the_source_ends_before_it_has_grown(fed, arrivals, spotter, monkeypatch):
+    monkeypatch.setattr("readreel.live.presence.DISTANT", 1.0)
+    reader = Reader(model=FakeModel(relevance=lambda prompt: 0.99 if "MAX" in prompt.text else 0.01), spotter=spotter)
+    assert said(fed(arrivals([Caption("MAX SPEED 40")], 0.3), reader, kinds=BY_LOOKS)) == [("match", "MAX SPEED 40")]

@@ -98,4 +98,4 @@ def test_only_the_moment_that_is_asked_about_is_read_closely(monkeypatch, tmp_pa
     clip.once("scan", lambda: scan)
     assert PerView().answer(clip, question, FakeModel(lambda prompt: "Not visible.")).best_guess == "77 km/h"
     [(start, end)] = spans
-    assert start <= moment < end <= start + 5
+    assert start <= moment < end <= max(0, start) + 5

@@ -1,5 +1,6 @@
 """A live source's kind, and its name without secrets."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -64,11 +65,18 @@ def test_each_kind_is_told_and_a_file_wins_over_a_camera(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "key", ["Zq7hUnter2Lm9XwTa", "live_41_hunter2Lm9XwTaZq7Lm9XwTa", "ab12-hunter2-ef56-gh78-ij90"]
+    "key",
+    [
+        "Zq7hUnter2Lm9XwTa",
+        "kQzXwPbLmNvRtYsA",
+        "aB3dE_fG7hIj-kL9mNoPq2",
+        "live_41_hunter2Lm9XwTaZq7Lm9XwTa",
+        "ab12-hunter2-ef56-gh78-ij90",
+    ],
 )
 def test_a_key_in_the_path_is_hidden_and_still_tells_cameras_apart(key):
     name, other = (Address.of(f"rtsps://127.0.0.1:7441/app/{key}{end}").name for end in "ab")
-    assert "hunter2" not in name.lower()
+    assert re.fullmatch(r"rtsps://127.0.0.1:7441/app/\*\*\*\w{6}", name)
     assert Address.of(name).name == name != other
 
 

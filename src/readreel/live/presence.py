@@ -39,6 +39,7 @@ class Presence:
     marks: dict[object, str] = field(default_factory=dict)
     in_sight: bool = True
     is_settled: bool = False
+    is_last: bool = False  # no look follows
     is_carried: bool = False  # over a break, so that how long it showed is not known
 
     @property
@@ -61,7 +62,9 @@ class Presence:
     def is_distant(self) -> bool:
         """It will soon be easier to read, and sooner if the model does not take the cores to look at it now."""
         is_small = self.box.height < DISTANT * self.frame.bounds.height
-        return is_small and self.in_sight and self.seconds < APPROACH and not (self.is_fixed or self.ticks)
+        return (
+            is_small and self.in_sight and self.seconds < APPROACH and not (self.is_fixed or self.ticks or self.is_last)
+        )
 
     @property
     def is_ticking(self) -> bool:
@@ -146,6 +149,7 @@ class Memory:
         now = {key: self._presence(key, track, frame, showing) for key, track in tracks.items()}
         since_look, self._looked = frame.time - self._looked, frame.time
         for line in now.values():
+            line.is_last = is_last
             line.is_settled = line.track.id is not None and (is_last or _is_settled(line, frame, since_look))
         recent = {key: line for key, line in self._lines.items() if frame.time - line.shown < LONGEST_GAP}
         self._lines = recent | now

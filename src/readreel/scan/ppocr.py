@@ -3,7 +3,6 @@
 RapidOCR's own pipeline spends most of its time outside the networks and hides character confidences.
 """
 
-import threading
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -15,6 +14,7 @@ from readreel.frame import Pixels
 from readreel.scan.networks import WEIGHTS, network
 from readreel.scan.recogniser import Recogniser
 from readreel.scan.spotter import Quad, Recognition
+from readreel.threads import Turn
 
 INK_THRESHOLD = 0.2
 LINE_THRESHOLD = 0.35
@@ -26,7 +26,7 @@ class PPOCR:
 
     def __init__(self, recogniser: str = "") -> None:
         self._recogniser, self._detector_path = Recogniser(recogniser), WEIGHTS / "PP-OCRv6_det_small.onnx"
-        self._detecting = threading.Lock()
+        self._detecting = Turn()
 
     @property
     def identity(self) -> str:
@@ -40,7 +40,7 @@ class PPOCR:
         height, width = pixels.shape[:2]
         size = max(32, round(width * scale / 32) * 32), max(32, round(height * scale / 32) * 32)
         resized = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR)
-        with self._detecting:
+        with self._detecting.lock:
             ink = self._detector(resized[None])[0][0, 0]
         to_pixels = np.array([width / size[0], height / size[1]], np.float32)
         return [np.clip(quad * to_pixels, 0, (width, height)).astype(np.float32) for quad in _lines_in(ink)]

@@ -1,6 +1,5 @@
 """PP-OCR's recogniser: the pixels of a line to its text."""
 
-import threading
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
@@ -21,6 +20,7 @@ from readreel.scan.scripts import recogniser_file
 from readreel.scan.spaces import with_spaces
 from readreel.scan.spotter import Quad, Recognition
 from readreel.scan.vietnamese import as_vietnamese, may_be_vietnamese
+from readreel.threads import Turn
 
 LINE_HEIGHT = 48
 LONGEST_LINE = 3200
@@ -29,7 +29,7 @@ LONGEST_LINE = 3200
 class Recogniser:
     def __init__(self, name: str = "") -> None:
         self._custom = bool(name)
-        self._path, self._reading = recogniser_file(name), threading.Lock()
+        self._path, self._reading = recogniser_file(name), Turn()
 
     @cached_property
     def identity(self) -> str:
@@ -46,7 +46,7 @@ class Recogniser:
 
     def steps(self, lines: Sequence[Pixels]) -> list[Steps]:
         """The network's output for straightened lines."""
-        with self._reading:
+        with self._reading.lock:
             return self._run(lines) if lines else []
 
     def _run(self, lines: Sequence[Pixels]) -> list[Steps]:

@@ -24,8 +24,11 @@ _NUMBERED_KEYS = "cam camera_id cameraid camid id mid monitor"  # a longer value
 _IN_QUERY = re.compile(r"([^&;=]*=)?([^&;]*)")
 _CHOICE = r"(?:_(?:channel|stream)=\d{1,3})+(?:\.sdp)?"  # some recorders join these to the password
 _IN_PATH = re.compile(rf"(?i)((?:pass\w*|pwd|token|key|auth|secret|sig\w*)=)[^&;/]*?(?=(?:{_CHOICE})?(?:[&;/]|$))")
-# Streaming services and some cameras take a key in the path: a long run of letters and digits, or five groups of them.
-_KEY = re.compile(r"(?i)(?<![a-z\d])(?:(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16,}|(?:[a-z\d]{4,}-){4}[a-z\d]{4,})")
+# Streaming services and some cameras take a key in the path. It changes between cases and digits, as no name does.
+_LONG_NAME = re.compile(r"[\w-]{16,}")
+_CHANGE = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=[a-z\d])|\d(?=[A-Za-z])")
+_GROUPS = re.compile(r"(?:\w{4,}-){4}\w{4,}")
+KEY_CHANGES = 5
 _AT_IN_VALUE = re.compile(r"=[^&;@]*@[^&;/:]*(?=[&;]|$)")  # as in an e-mail address
 _SCHEMELESS = re.compile(r":.*@|\?.*=|^[\w-]+[.:][\w.:-]+/.*\?")
 _RUN = re.compile(r"[\d:.T-]+")
@@ -71,14 +74,15 @@ def _without_secrets(url: str) -> str:
             raise ValueError
     except ValueError:
         raise UsageError(f"the address cannot be understood: {remedy}") from None
-    path, query = _KEY.sub(_tag, _IN_PATH.sub(r"\1***", parts.path)), _IN_QUERY.sub(_shown, parts.query)
+    path, query = _LONG_NAME.sub(_tag, _IN_PATH.sub(r"\1***", parts.path)), _IN_QUERY.sub(_shown, parts.query)
     run = f"#{parts.fragment}" if _RUN.fullmatch(parts.fragment) else ""
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}{'?' * bool(query)}{query}{run}"
 
 
 def _tag(key: re.Match[str]) -> str:
-    """Enough to keep two cameras' recordings apart, and too little to give the key away."""
-    return f"***{zlib.crc32(key[0].encode()) % 16**6:06x}"
+    """In place of a key, enough to keep two cameras' recordings apart, and too little to give it away."""
+    is_key = len(_CHANGE.findall(key[0])) >= KEY_CHANGES or _GROUPS.fullmatch(key[0])
+    return f"***{zlib.crc32(key[0].encode(errors='replace')) % 16**6:06x}" if is_key else key[0]
 
 
 def _shown(pair: re.Match[str]) -> str:

@@ -147,10 +147,11 @@ def _read_around(clip: Clip, field: Field, time: float | None) -> list[Value]:
     """Elsewhere the scan's values stand, so that an hour costs no more than a minute."""
     if time is None:
         return read_closely(clip, field)
-    middle = min(max(time, field.start + NEARBY / 2), field.end - NEARBY / 2)
-    close = read_closely(clip, field, during=(middle - NEARBY, middle + NEARBY))
-    before = [v._replace(end=min(v.end, close[0].start)) for v in field.values if close and v.start < middle - NEARBY]
-    after = [v._replace(start=max(v.start, close[-1].end)) for v in field.values if close and v.end > middle + NEARBY]
+    start = field.end - 1.5 * NEARBY if time == math.inf else time - NEARBY
+    end = field.start + 1.5 * NEARBY if time == -math.inf else time + NEARBY
+    close = read_closely(clip, field, during=(start, end))
+    before = [v._replace(end=min(v.end, close[0].start)) for v in field.values if close and v.start < start]
+    after = [v._replace(start=max(v.start, close[-1].end)) for v in field.values if close and v.end > end]
     return [*before, *close, *after]
 
 
