@@ -28,7 +28,7 @@ SETTING = "Is there {setting} in this picture? Answer yes or no."
 SETTING_LEAN = 0.6  # log-odds: higher rules out more scenes, and with them more true signs
 MOST_SWAY = 0.8  # the most that words count for against a verdict
 FIRM_NO = -2.0  # the log-odds that a blank should get: lower corrects more
-GLIMPSE_DOUBT = 1.5  # log-odds: higher drops more scraps, and more brief signs
+GLIMPSE_DOUBT = 0.5  # log-odds: higher drops more scraps, and more brief signs
 LEAN_ON_SIGNS = 1.5  # times the lean on a blank: higher lists fewer wrong rows, and fewer right ones
 
 
