@@ -200,7 +200,7 @@ class Reader:
         self,
         kind: str,
         *paths: Sources,
-        min_score: float = 0.5,
+        min_score: float | None = None,
         ray: bool = False,
         gpx: FilePath | None = None,
         clock_offset: str | timedelta | None = None,
@@ -223,7 +223,7 @@ class Reader:
         kind: str,
         paths: Sources,
         early: bool,
-        min_score: float = 0.5,
+        min_score: float | None = None,
         ray: bool = False,
         gpx: FilePath | None = None,
         clock_offset: str | timedelta | None = None,
@@ -234,7 +234,7 @@ class Reader:
         from readreel.queries.positions.logbook import Logbook
 
         kind = checked_kind(kind)
-        if not 0 <= min_score <= 1:
+        if min_score is not None and not 0 <= min_score <= 1:
             raise UsageError(f"min_score is {min_score}: give a value from 0 to 1")
         if ray:
             self.model  # noqa: B018 (chosen here, or each worker would choose by its own hardware)

@@ -80,6 +80,15 @@ def test_the_entries_of_a_directory_are_no_shop_fronts(tmp_path, monkeypatch, sp
     assert len(Reader(model=model).find("shop names", tmp_path / "a.png").hits) == rows
 
 
+def test_a_doubtful_shop_is_listed_only_on_request(tmp_path, monkeypatch):
+    monkeypatch.setattr(Index, "scan", lambda *_: scan_of(line("Zenvo")))
+    draw([Caption("")], size=(1280, 360)).save(tmp_path / "a.png")
+    chances = {"Zenvo": 0.65, "shop front": 0.99, "": 0.01}
+    reader = Reader(model=FakeModel(relevance=lambda prompt: next(v for k, v in chances.items() if k in prompt.text)))
+    rows = [len(reader.find("shop names", tmp_path / "a.png", min_score=least).hits) for least in (None, 0.5)]
+    assert rows == [0, 1]
+
+
 def rows_of(lines, are_businesses):
     signs = [replace(scan_of(each).signs[0], id=n) for n, each in enumerate(lines)]
     return [each.sign for each in joined([Prospect(sign, 0.9) for sign in signs], are_businesses)]

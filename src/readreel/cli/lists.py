@@ -72,7 +72,12 @@ def search(
 def find(
     kind: Annotated[str, typer.Argument(help='In plain words, such as "speed limit signs" or "prices".')],
     paths: Paths,
-    min_score: Annotated[float, typer.Option(help="Lower it to miss fewer. At 0.3 or less, no sign is skipped.")] = 0.5,
+    min_score: Annotated[
+        float | None,
+        typer.Option(
+            help="Lower it to miss fewer. At 0.3 or less, no sign is skipped. Default: 0.5, or 0.8 for shops."
+        ),
+    ] = None,
     as_json: Json = False,
     as_csv: Csv = False,
     form: Form = None,

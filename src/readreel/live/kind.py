@@ -7,15 +7,13 @@ from readreel.live.desk import Job
 from readreel.live.event import Finding
 from readreel.live.presence import Presence, Present, is_told, place_of, ready, tell, text_of
 from readreel.live.snapshot import snapshot
-from readreel.queries.find import list_signs
+from readreel.queries.find import LISTED, list_signs
 from readreel.queries.hunches import SURE
 from readreel.queries.judge import Judge
 from readreel.queries.kinds import is_about_looks
 from readreel.scan.spotter import TextSpotter
 from readreel.timeline import Sign
 from readreel.words import squeezed
-
-LISTED = 0.5  # the score from which a sign is of the kind
 
 
 class Kind:

@@ -14,6 +14,7 @@ from readreel.queries.sifting import Sieve
 
 __all__ = ["list_signs", "signs_as_found", "stamp_at"]
 
+LISTED, OF_A_BUSINESS = 0.5, 0.8  # the least scores: products, sponsors and lorries bear such names too
 SETTLING = 30.0  # seconds after a sign has gone in which another of the same shop may still come
 
 
@@ -23,9 +24,11 @@ def list_signs(clip: Clip, judge: Judge, min_score: float) -> Found:
 
 
 def signs_as_found(
-    clip: Clip, judge: Judge, min_score: float, logbook: Logbook, early: bool = False
+    clip: Clip, judge: Judge, min_score: float | None, logbook: Logbook, early: bool = False
 ) -> Iterator[Found]:
     """A row or a warning at a time. With `early`, a long video gives rows while it is still being scanned."""
+    if min_score is None:
+        min_score = OF_A_BUSINESS if (genre := judge.hunches.genre) and genre.business else LISTED
     told = set[str]()
 
     def news(warnings: list[str]) -> list[str]:

@@ -17,7 +17,7 @@ from readreel.methods.tracked.per_view.values import distinct_values
 from readreel.methods.tracked.planner import plan_of
 from readreel.methods.tracked.planner.plan import Plan
 from readreel.numerals import number_in
-from readreel.queries.find import list_signs
+from readreel.queries.find import LISTED, list_signs
 from readreel.queries.judge import Judge, model_identity
 from readreel.queries.kinds import one_of
 from readreel.queries.repeats import without_repeats
@@ -148,5 +148,6 @@ def _columns(inquiry: Inquiry) -> Iterator[Items]:
 
 def _judged(inquiry: Inquiry) -> list[Items]:
     judge = Judge(inquiry.plan.subject, inquiry.model, inquiry.embedder, model_identity(inquiry.model))
-    hits = inquiry.clip.once((Judge, judge.kind, id(judge.model)), lambda: list_signs(inquiry.clip, judge, 0.5).hits)
+    clip = inquiry.clip
+    hits = clip.once((Judge, judge.kind, id(judge.model)), lambda: list_signs(clip, judge, LISTED).hits)
     return [([Evidence(hit.time, hit.box, hit.text) for hit in hits], JUDGED)]
