@@ -12,6 +12,7 @@ python benchmarks/live.py footage --media MEDIA --questions QUESTIONS.json     l
 import argparse
 import json
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -206,17 +207,17 @@ def soak(args: argparse.Namespace) -> None:
 
 
 def footage(args: argparse.Namespace) -> None:
-    """Each clip is played under another name, which then goes, so that a search has only what the watch saw."""
+    """Each clip is played from a copy, which then goes, so that a search has only what the watch saw."""
     rows = [row for row in json.loads(args.questions.read_bytes())["data"] if row.get("answer_in_video")]
     reader, totals = Reader(), np.zeros(3, int)
     for video in sorted({row["video"] for row in rows}):
         with tempfile.TemporaryDirectory() as scratch:
-            (link := Path(scratch, "live" + Path(video).suffix)).symlink_to((args.media / video).resolve())
+            shutil.copyfile(args.media / video, played := Path(scratch, "live" + Path(video).suffix))
             watcher = Reader(spotter=reader.spotter, index=scratch)
-            list(watcher.watch(link))
-            link.unlink()
+            list(watcher.watch(played))
+            played.unlink()
             written = [[each for each in row["answer"] if words(each)] for row in rows if row["video"] == video]
-            places = (watcher, link), (reader, args.media / video)
+            places = (watcher, played), (reader, args.media / video)
             found = [sum(any(one.search(each, at) for each in given) for given in written) for one, at in places]
         totals += (*found, len(written))
         print(f"  {video}: live {found[0]}, file {found[1]}, of {len(written)}", flush=True)
