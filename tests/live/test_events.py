@@ -74,6 +74,13 @@ def test_late_frames_are_dropped_and_the_newest_is_read(fed, arrivals):
     assert [event.text for event in fed(behind, words=["first", "stale", "newest"])] == ["FIRST", "NEWEST"]
 
 
+def resumed_once(asked, arrivals, captions):
+    """The second caption comes only when the model has the first."""
+    yield from arrivals(captions, 1.2)
+    until(asked.is_set)
+    yield from arrivals(captions, 2.5, 1.2)
+
+
 def test_a_kind_is_judged_while_the_reading_goes_on(fed, arrivals, spotter):
     asked, released = threading.Event(), threading.Event()
 
@@ -82,14 +89,9 @@ def test_a_kind_is_judged_while_the_reading_goes_on(fed, arrivals, spotter):
         released.wait()
         return 0.99 if "SPEED 40" in prompt.text else 0.01
 
-    def source():
-        captions = [Caption("MAX SPEED 40", 0, 1), Caption("Road works", 1.5, y=150)]
-        yield from arrivals(captions, 1.2)
-        until(asked.is_set)
-        yield from arrivals(captions, 2.5, 1.2)
-
+    source = resumed_once(asked, arrivals, [Caption("MAX SPEED 40", 0, 1), Caption("Road works", 1.5, y=150)])
     reader, events = Reader(model=FakeModel(relevance=relevance), spotter=spotter), []
-    for event in fed(source(), reader, kinds=BY_LOOKS, words="road works"):
+    for event in fed(source, reader, kinds=BY_LOOKS, words="road works"):
         events.append((event.text, event.details.get("kind")))
         released.set()
     assert events == [("Road works", None), ("MAX SPEED 40", BY_LOOKS)]
@@ -158,14 +160,9 @@ def test_a_sign_that_its_words_settle_does_not_wait_for_the_model(fed, arrivals,
         assert released.wait(60)
         return 0.01
 
-    def source():
-        captions = [Caption("50", 0, 1), Caption("SPEED LIMIT 40", 1.5, y=150)]
-        yield from arrivals(captions, 1.2)
-        until(asked.is_set)
-        yield from arrivals(captions, 2.5, 1.2)
-
+    source = resumed_once(asked, arrivals, [Caption("50", 0, 1), Caption("SPEED LIMIT 40", 1.5, y=150)])
     reader, texts = Reader(model=FakeModel(relevance=relevance), spotter=spotter), []
-    for event in fed(source(), reader, kinds="speed limit signs"):
+    for event in fed(source, reader, kinds="speed limit signs"):
         texts.append(event.text)
         released.set()
     assert texts == ["SPEED LIMIT 40"]
